@@ -1,0 +1,35 @@
+"""Compile McCulloch-Pitts threshold neurons to small, proved Verilog."""
+
+import importlib
+from typing import Any
+
+# Names load on first use, so that `mcp2hdl --help` does not wait for NumPy and Amaranth.
+_EXPORTS = {
+    "circuit": "Bus Circuit Delay Layer Neuron Part Shape Sum Winner",
+    "diagnostics": "InputError",
+    "options": "Options",
+    "trace": "Trace",
+    "reference": "evaluate",
+    "spec": "Spec save",
+    "loading": "load",
+    "tabulation": "table",
+    "gateware": "Core to_verilog",
+    "checking": "Verdict assert_matches simulate verify",
+    "building": "build",
+    "learning": "ClassicNeuron ThresholdClassifier learn predict",
+    "importers": "import_file",
+    "fpga": "bitstream report",
+    "teaching": "draw explain",
+    "grading": "grade",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,118 @@
+"""A circuit: ports, and elements that read each other by name."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+
+from ..diagnostics import InputError, Problem, suggestion
+from .elements import Delay, Element, Layer, Neuron, Part
+from .flat import FlatCircuit, flatten
+from .forms import MAX_WEIGHTS, Form
+from .shapes import BIT, Shape, Slice, resolve
+from .wiring import Wiring
+
+TIMINGS = ("instant", "unit-delay")
+MAX_NESTING = 50
+MAX_ELEMENTS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Circuit:
+    """Threshold neurons and their wiring. Making one checks it, and raises `InputError` with every fault.
+
+    `inputs` is a list of one-bit names, or maps each name to a width or a `Shape`.
+    `shapes` has every signal, and `forms` the weights of each element that has any.
+    """
+
+    name: str
+    inputs: Mapping[str, Shape]
+    outputs: tuple[str, ...]
+    elements: tuple[Element, ...]
+    timing: str
+    shapes: Mapping[str, Shape]
+    forms: Mapping[str, Form]
+    flat: FlatCircuit
+
+    def __init__(
+        self,
+        name: str,
+        inputs: Sequence[str] | Mapping[str, int | Shape],
+        outputs: Sequence[str],
+        elements: Iterable[Element],
+        timing: str = "instant",
+    ) -> None:
+        problems = []
+        if not isinstance(inputs, Mapping):
+            names, inputs = [inputs] if isinstance(inputs, str) else inputs, {}
+            for index, port in enumerate(names):
+                if port in inputs:
+                    problems.append(Problem(f"{port!r} is an input twice", key=("inputs", index)))
+                inputs[port] = BIT
+        if timing not in TIMINGS:
+            hint = suggestion(timing, TIMINGS)
+            problems.append(Problem(f"timing is 'instant' or 'unit-delay'{hint}", key=("timing",)))
+        if not name:
+            problems.append(Problem("the name is empty", key=("name",)))
+        ports = {port: each if isinstance(each, Shape) else Shape(int(each)) for port, each in inputs.items()}
+        vars(self).update(
+            name=name,
+            inputs=MappingProxyType(ports),
+            outputs=(outputs,) if isinstance(outputs, str) else tuple(outputs),
+            elements=tuple(elements),
+            timing=timing,
+        )
+        wiring = Wiring(ports, self.outputs, self.elements)
+        vars(self).update(shapes=MappingProxyType(wiring.shapes), forms=MappingProxyType(wiring.forms))
+        if problems := [*problems, *wiring.problems] or self._past_limits():
+            raise InputError(*problems)
+        vars(self).update(flat=flatten(self))
+
+    def __repr__(self) -> str:
+        return f"<Circuit {self.name!r}: {', '.join(self.inputs)} -> {', '.join(self.outputs)}>"
+
+    def resolve(self, reference: str) -> Slice:
+        return resolve(reference, self.shapes)
+
+    @cached_property
+    def output_shapes(self) -> Mapping[str, Shape]:
+        return MappingProxyType({output: self.resolve(output).shape for output in self.outputs})
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        return tuple(element for element in self.elements if isinstance(element, Part))
+
+    def takes_a_tick(self, element: Element) -> bool:
+        """Whether unit-delay timing puts a register after this element."""
+        return self.timing == "unit-delay" and isinstance(element, Neuron | Layer)
+
+    @cached_property
+    def clocked(self) -> bool:
+        stores = any(isinstance(each, Delay) or self.takes_a_tick(each) for each in self.elements)
+        return stores or any(part.circuit.clocked for part in self.parts)
+
+    @cached_property
+    def _extent(self) -> tuple[int, int, int]:
+        """The depth of nesting, and the elements and the weights and wires with every part written out."""
+        depth, elements = 0, len(self.elements)
+        weights = sum(form.weights.size for form in self.forms.values())
+        weights += sum(shape.width for shape in self.shapes.values())
+        for part in self.parts:
+            inner = part.circuit._extent
+            depth = max(depth, inner[0] + 1)
+            elements += inner[1] * part.repeat
+            weights += inner[2] * part.repeat
+        return depth, elements, weights
+
+    def _past_limits(self) -> list[Problem]:
+        limits = (
+            (MAX_NESTING, "levels of parts"),
+            (MAX_ELEMENTS, "elements"),
+            (MAX_WEIGHTS, "weights and wires"),
+        )
+        key = self.parts[0].key if self.parts else ()
+        return [
+            Problem(f"the circuit has {size:,} {what} in all; the limit is {limit:,}", key=key)
+            for size, (limit, what) in zip(self._extent, limits, strict=True)
+            if size > limit
+        ]

@@ -1,0 +1,49 @@
+"""The command line. Each public module here has one `command`, which imports its work when it runs."""
+
+import importlib
+import logging
+import pkgutil
+from typing import Any
+
+import click
+
+from ..diagnostics import InputError, log
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "note: " if record.levelno >= logging.WARNING else ""
+        click.echo(prefix + record.getMessage(), err=True)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (module.name for module in pkgutil.iter_modules(__path__))
+        return sorted(name.rstrip("_") for name in names if not name.startswith("_"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = "import_" if cmd_name == "import" else cmd_name
+        return importlib.import_module(f".{module}", __name__).command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        notes = _Notes()
+        log.addHandler(notes)
+        log.setLevel(logging.INFO)
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"error: {error}", err=True)
+            ctx.exit(2)
+        finally:
+            log.removeHandler(notes)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mcp2hdl")
+def main() -> None:
+    """Compile threshold neurons to small, proved Verilog.
+
+    Exit status: 0 fine, 1 the hardware or a stated expectation is wrong, 2 bad input.
+    """

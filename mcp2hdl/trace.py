@@ -1,0 +1,114 @@
+"""Values over time: one type for stimulus, results and counterexamples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .circuit import Shape, integer_array
+from .circuit.shapes import Integers
+from .diagnostics import InputError, suggestion
+
+Bits = NDArray[np.uint8]
+"""Zeros and ones, a row per tick and a column per bit, least significant first."""
+
+
+def to_bits(values: Integers, bits: int) -> Bits:
+    """Two's complement along a new last axis."""
+    if bits > 62:
+        values = values.astype(object)
+    return (values[..., None] >> np.arange(bits).astype(values.dtype) & 1).astype(np.uint8)
+
+
+def from_bits(bits: Bits, signed: bool = False) -> Integers:
+    """The numbers that the last axis spells."""
+    places = Shape(bits=bits.shape[-1], signed=signed).place_values
+    kind = np.int64 if len(places) <= 62 else object
+    return bits.astype(kind) @ np.array(places, kind)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A row per tick of some named signals. `reset`, where given, is the `rst` port."""
+
+    shapes: Mapping[str, Shape]
+    bits: Mapping[str, Bits]
+    rows: int
+    reset: NDArray[np.bool_] | None = None
+
+    @classmethod
+    def from_matrix(
+        cls, shapes: Mapping[str, Shape], matrix: Bits, reset: ArrayLike | None = None
+    ) -> "Trace":
+        """From the bits of all signals side by side, in the order of `shapes`."""
+        ends = np.cumsum([shape.width for shape in shapes.values()], dtype=int)
+        bits = dict(zip(shapes, np.split(matrix, ends, axis=1), strict=False))
+        return cls(shapes, bits, len(matrix), None if reset is None else np.asarray(reset, bool))
+
+    @classmethod
+    def from_values(
+        cls, shapes: Mapping[str, Shape], values: Mapping[str, ArrayLike], reset: ArrayLike | None = None
+    ) -> "Trace":
+        """From a number per row for each signal, or a row of its items. A value out of range is an error."""
+        problems = [
+            f"there is no signal {name!r}{suggestion(name, shapes)}" for name in values if name not in shapes
+        ]
+        problems += [f"there are no values for {name!r}" for name in shapes if name not in values]
+        if problems:
+            raise InputError(*problems)
+        bits = {name: _signal_bits(name, shape, values[name]) for name, shape in shapes.items()}
+        resets = None if reset is None else _signal_bits("rst", Shape(), reset)[:, 0].astype(bool)
+        lengths = {len(each) for each in bits.values()} | (set() if resets is None else {len(resets)})
+        if len(lengths) > 1:
+            raise InputError(f"the signals differ in their number of rows: {sorted(lengths)}")
+        return cls(shapes, bits, max(lengths, default=0), resets)
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __getitem__(self, name: str) -> Integers:
+        """A number per row: a bus as one number. Several numbers side by side give a row of them."""
+        shape = self.shapes[name]
+        if shape.is_number and shape.count > 1:
+            return self.items(name)
+        return from_bits(self.bits[name], shape.signed)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Trace):
+            return NotImplemented
+        return dict(self.shapes) == dict(other.shapes) and all(
+            np.array_equal(bits, other.bits[name]) for name, bits in self.bits.items()
+        )
+
+    def items(self, name: str) -> Integers:
+        """A column for each bit of a bus, or for each of several numbers."""
+        shape = self.shapes[name]
+        return from_bits(self.bits[name].reshape(self.rows, shape.count, shape.bits), shape.signed)
+
+    def matrix(self) -> Bits:
+        columns = [self.bits[name] for name in self.shapes]
+        return columns[0] if len(columns) == 1 else np.hstack([np.zeros((self.rows, 0), np.uint8), *columns])
+
+    def select(self, rows: slice | NDArray[np.intp]) -> "Trace":
+        bits = {name: each[rows] for name, each in self.bits.items()}
+        count = len(range(self.rows)[rows]) if isinstance(rows, slice) else len(rows)
+        return Trace(self.shapes, bits, count, None if self.reset is None else self.reset[rows])
+
+
+def _signal_bits(name: str, shape: Shape, given: ArrayLike) -> Bits:
+    try:
+        values = integer_array(given)
+    except InputError as error:
+        raise InputError(f"{name!r}: {error}") from None
+    if values.ndim == 1:
+        shape = shape if shape.count == 1 else Shape(bits=shape.width)
+    elif values.ndim != 2 or values.shape[1] != shape.count:
+        raise InputError(
+            f"{name!r} takes a number or {shape.count} items in each row, not {values.shape[1:]}"
+        )
+    if values.size and not shape.lowest <= int(values.min()) <= int(values.max()) <= shape.highest:
+        place = tuple(np.argwhere((values < shape.lowest) | (values > shape.highest))[0])
+        limits = f"from {shape.lowest} to {shape.highest}"
+        raise InputError(f"{name!r} is {values[place]} in row {place[0]}, and must be {limits}")
+    return to_bits(values, shape.bits).reshape(len(values), shape.width)
