@@ -1,0 +1,61 @@
+"""Verilog text to `Gates`."""
+
+import gc
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from ..diagnostics import InputError, Problem
+from .gates import Gates
+from .hierarchy import Design
+from .primitives import mentioned_in
+from .simplify import simplify
+from .yosys import Json, NeedsFullYosys, elaborate, parse
+
+MAX_CHARACTERS = 500_000_000
+
+
+def read_verilog(
+    verilog: str, top: str | None = None, file: Path | str = "the Verilog", ports: Collection[str] = ()
+) -> Gates:
+    """Read the module `top`. Without one of that name, read the outermost with the most of `ports`.
+
+    No other file is read, whatever the text asks for. `file` is only for messages.
+    """
+    if len(verilog) > MAX_CHARACTERS:
+        raise InputError(Problem(f"this is over the limit of {MAX_CHARACTERS:,} characters", file))
+    primitives = mentioned_in(verilog)
+    library = "".join(primitive.with_parameters_as_ports() for primitive in primitives)
+    collecting = gc.isenabled()
+    gc.disable()  # millions of small objects and no cycles: collecting would double the time
+    try:
+        modules = parse(verilog, library, file)
+        aliases = {primitive.alias for primitive in primitives}
+        top = _top({name: each for name, each in modules.items() if name not in aliases}, top, ports, file)
+        try:
+            template = Design(modules, primitives, file).template(top)
+        except NeedsFullYosys as need:
+            modules = elaborate(verilog, library, file, top, str(need))
+            template = Design(modules, primitives, file).template(top)
+        del modules
+        return simplify(top, template)
+    except NeedsFullYosys as need:
+        raise InputError(Problem(f"this file {need}, in a way that cannot be read", file)) from None
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _top(modules: Mapping[str, Json], wanted: str | None, ports: Collection[str], file: Path | str) -> str:
+    if wanted is not None and wanted in modules:
+        return wanted
+    if not modules:
+        raise InputError(Problem("there is no module in this file", file))
+    # A testbench has no ports, and what it instantiates still counts as outermost.
+    designs = {name: module for name, module in modules.items() if module["ports"]} or modules
+    inner = {cell["type"].rpartition(":")[2] for each in designs.values() for cell in each["cells"].values()}
+    merit = {name: (name not in inner, len(designs[name]["ports"].keys() & ports)) for name in designs}
+    best = [name for name in designs if merit[name] == max(merit.values())]
+    if len(best) > 1:
+        remedy = f"name one of them {wanted}" if wanted else "keep one"
+        raise InputError(Problem(f"any of {', '.join(best[:8])} could be the top module; {remedy}", file))
+    return best[0]
