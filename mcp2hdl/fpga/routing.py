@@ -1,0 +1,120 @@
+"""A synthesised netlist through nextpnr: packed to count its cells, or placed and routed for its clock rate."""
+
+import itertools
+import json
+import re
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from .. import tools
+from .devices import Device, roomy_device
+from .sites import lut6_sites
+from .synthesis import Synthesis
+
+_LOGIC_CELL = {"ice40": "ICESTORM_LC", "ecp5": "TRELLIS_COMB"}
+_FLIP_FLOP = {"ice40": ("SB_DFF", "C", "D"), "ecp5": ("TRELLIS_FF", "CLK", "DI")}
+_PHASES = {"Packing": "packing", "Creating initial": "placing", "Routing": "routing"}
+
+
+@dataclass(frozen=True)
+class Routed:
+    """`megahertz` is None where no path leads from a register to a register.
+
+    `critical_path` is nextpnr's list of steps, each with a "type" and a "delay" in nanoseconds.
+    """
+
+    megahertz: float | None
+    critical_path: Sequence[dict[str, Any]]
+
+    def nanoseconds(self, *step_types: str) -> float:
+        return sum(step["delay"] for step in self.critical_path if step["type"] in step_types)
+
+
+def _nextpnr(
+    netlist: Synthesis, device: Device, arguments: list[str], **options: Any
+) -> tuple[str, dict[str, Any]]:
+    if device.family == "ecp5":
+        arguments = [*arguments, "--out-of-context"]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "netlist.json").write_text(netlist.to_json(), encoding="utf-8")
+        words = [*device.arguments, "--json", "netlist.json", "--report", "report.json", *arguments]
+        log = tools.run(f"nextpnr-{device.family}", words, folder, **options).stdout
+        return log, json.loads((folder / "report.json").read_bytes())
+
+
+def logic_cells(netlist: Synthesis, *, seconds: float = tools.DEFAULT_SECONDS) -> int:
+    """The area: logic cells on iCE40 and LUT4 places on ECP5, once packed; estimated LUT6 sites on 7-series.
+
+    Carry cells are included. Flip-flops take area on iCE40 alone. The design need not fit a chip.
+    """
+    if netlist.family == "xc7":
+        return lut6_sites(netlist.module)
+    log, _ = _nextpnr(netlist, roomy_device(netlist.family, 0), ["--pack-only"], seconds=seconds)
+    return int(re.findall(rf"{_LOGIC_CELL[netlist.family]}: +(\d+)/", log)[-1])
+
+
+def between_registers(netlist: Synthesis, clock: str | None = "clk") -> Synthesis:
+    """The netlist with a flip-flop in place of each port bit, so that its only pin is the clock.
+
+    `clock` is the design's own clock port, if it has one. Nothing feeds the flip-flops of the inputs
+    or reads those of the outputs, so the placer may put them anywhere.
+    """
+    module, (cell_type, clock_pin, data_pin) = netlist.module, _FLIP_FLOP[netlist.family]
+    cells = dict(module["cells"])
+    groups = [bits for cell in cells.values() for bits in cell["connections"].values()]
+    used = {bit for bits in groups for bit in bits if isinstance(bit, int)}
+    named = (each["bits"] for each in (*module["ports"].values(), *module["netnames"].values()))
+    fresh = itertools.count(max([1, *used, *(b for bits in named for b in bits if isinstance(b, int))]) + 1)
+    ports = dict(module["ports"])
+    clock_port = ports.pop(clock, None) or {"direction": "input", "bits": [next(fresh)]}
+    outputs = {bit for port in ports.values() if port["direction"] == "output" for bit in port["bits"]}
+    for name, port in ports.items():
+        for index, bit in enumerate(port["bits"]):
+            if not isinstance(bit, int) or (bit not in used and bit not in outputs):
+                continue
+            data, held = (next(fresh), bit) if port["direction"] == "input" else (bit, next(fresh))
+            cells[f"{name}[{index}]$port"] = {
+                "type": cell_type,
+                "parameters": {"CEMUX": "1 ", "GSR": "DISABLED"} if netlist.family == "ecp5" else {},
+                "port_directions": {clock_pin: "input", data_pin: "input", "Q": "output"},
+                "connections": {clock_pin: clock_port["bits"], data_pin: [data], "Q": [held]},
+            }
+    return replace(netlist, module={**module, "cells": cells, "ports": {clock or "$clock": clock_port}})
+
+
+def place_and_route(
+    netlist: Synthesis,
+    device: Device,
+    *,
+    clock: str | None = "clk",
+    seed: int = 1,
+    megahertz: float | None = None,
+    seconds: float = tools.DEFAULT_SECONDS,
+    on_step: Callable[[str], None] | None = None,
+) -> Routed:
+    """Route the design `between_registers`, with nextpnr's default placer and router.
+
+    `megahertz` is the rate to aim for; missing it is no error. Raises `ToolError` if the design does not route.
+    """
+
+    def follow(line: str) -> None:
+        for start, phase in _PHASES.items():
+            if on_step and line.startswith(f"Info: {start}"):
+                on_step(phase)
+
+    arguments = [
+        "--seed",
+        str(seed),
+        "--timing-allow-fail",
+        *(["--freq", str(megahertz)] if megahertz else []),
+    ]
+    _, report = _nextpnr(
+        between_registers(netlist, clock), device, arguments, seconds=seconds, on_line=follow
+    )
+    rates = [each["achieved"] for each in report["fmax"].values()]
+    clocked = (each["path"] for each in report["critical_paths"] if each["from"] == each["to"] != "<async>")
+    return Routed(min(rates, default=None), next(clocked, []))
