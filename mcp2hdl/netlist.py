@@ -57,18 +57,15 @@ class Register(Node):
 
 
 @dataclass(frozen=True, slots=True)
-class Sum(Node):
-    """The textbook's adder: `constant` plus the weights of the inputs that are 1. All are 0 or more."""
+class Operation(Node):
+    """One line of the textbook's Verilog, on numbers: + - * >= > == & | ~, or ? for a choice.
 
-    weights: tuple[int, ...]
-    constant: int = 0
+    The inputs are the operands one after another, each of a (width, signed) in `operands`. The outputs
+    hold the whole result.
+    """
 
-
-@dataclass(frozen=True, slots=True)
-class Compare(Node):
-    """The textbook's comparator: the first `split` inputs, as a number, are at least the rest."""
-
-    split: int
+    operator: str
+    operands: tuple[tuple[int, bool], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,9 +96,10 @@ class Chain(Node):
 
 @dataclass(frozen=True, slots=True)
 class Instance(Node):
-    """One copy of a part, named by `source`. Its ports' bits are in the order of `netlist`'s."""
+    """One copy of a part, with its ports' bits in the order of `netlist`'s. `label` is its Verilog name."""
 
     netlist: "Netlist"
+    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +122,8 @@ class Netlist:
 
     Ports have the spec's names. `results` has what each stage of the flat circuit became, by its name
     and "fires", "scores" or "wins"; `stored` has the state. None is a bit that nothing needs.
+    `wires` has the textbook's named wires; flattening names one inside a part "instance.wire".
+    `ports` has a part's own Verilog names.
     """
 
     name: str
@@ -134,6 +134,8 @@ class Netlist:
     claims: tuple[Claim, ...] = ()
     results: Mapping[tuple[str, str], tuple[Literal | None, ...]] = field(default_factory=dict)
     stored: Mapping[str, tuple[Literal | None, ...]] = field(default_factory=dict)
+    wires: Mapping[str, Word] = field(default_factory=dict)
+    ports: PortNames | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +144,8 @@ class Hardware:
 
     `cells` is what is built, with outputs `latency` ticks late. `logic` is the same function, flat and
     without pipeline registers, and is a prover's hint. A net of `logic` that exists in the Verilog is
-    the wire `wire_name(net)` there, perhaps inverted.
+    the wire `wire_name(net)` there, perhaps inverted, or else the one-bit output port that it drives.
+    In the textbook's it is among `logic.wires`.
     """
 
     circuit: Circuit

@@ -67,5 +67,5 @@ def hardware_options(command: Callable[..., None]) -> Callable[..., None]:
         command(options=Options(**chosen, **pipeline), **arguments)
 
     for option in reversed(_HARDWARE_OPTIONS):
-        with_options = option(with_options)  # type: ignore[assignment]
+        with_options = option(with_options)
     return with_options

@@ -1,0 +1,45 @@
+"""Lattice ECP5. Each half of a CCU2C propagates by its LUT4, and generates by that table's lowest four bits."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from amaranth import Const
+
+from ...netlist import FALSE, TRUE, Chain, Position, Table
+from ..wires import Wires
+from .places import places, tied, widened
+
+_IDLE = Position(0, 0, 0, has_total=False), (), None
+
+
+def emit(wires: Wires, cells: Sequence[Table | Chain]) -> None:
+    for cell in cells:
+        if isinstance(cell, Chain):
+            _chain(wires, cell)
+            continue
+        init = Const(widened(cell.truth, len(cell.inputs), 4), 16)
+        pins = tied(wires, "ABCD", cell.inputs, FALSE)
+        wires.instance("LUT4", cell, "lut", p_INIT=init, **pins, o_Z=wires.signal(cell.outputs))
+
+
+def _chain(wires: Wires, chain: Chain) -> None:
+    name, halves = wires.name(chain.outputs[0]), [*places(chain), _IDLE]
+    # nextpnr spends a cell on any CIN that is driven, even by a constant. The first half never reads it.
+    carry = wires.spare(f"{name}_undefined")
+    for first in range(0, len(chain.positions), 2):
+        pins: dict[str, Any] = {"i_CIN": carry}
+        for half, (position, inputs, total) in enumerate(halves[first : first + 2]):
+            pins[f"p_INIT{half}"] = Const(_init(position), 16)
+            pins[f"p_INJECT1_{half}"] = "NO"
+            pins |= tied(wires, [f"{pin}{half}" for pin in "ABCD"], inputs, TRUE)
+            pins[f"o_S{half}"] = (
+                wires.spare(f"{name}_s{first + half}") if total is None else wires.signal((total,))
+            )
+        carry = wires.spare(f"{name}_c{first}")
+        wires.instance("CCU2C", chain, "carry", a_keep=1, **pins, o_COUT=carry)
+
+
+def _init(position: Position) -> int:
+    if position.width == 4:  # C and D match the chain's polarity, so the lowest bits generate as they are
+        return position.propagate
+    return widened(position.propagate, position.width, 3) << 8 | widened(position.generate, position.width, 3)

@@ -1,0 +1,57 @@
+"""From a circuit to a netlist, by a list of passes."""
+
+import re
+from functools import cache, partial
+
+from ..circuit import Circuit
+from ..names import PortNames, port_names
+from ..netlist import Hardware
+from ..options import Options
+from ..targets import TARGETS
+from .compress import Compressor
+from .cost import area, delay
+from .elaborate import elaborate
+from .flatten import flatten
+from .goals import GOALS
+from .joining import join_chains
+from .level import Level
+from .logic import Logic
+from .mapping import family_cells, portable_cells
+from .planning import Planner
+from .sharing import Sharer
+from .textbook import textbook
+from .tuned import tune
+
+__all__ = ["area", "lower"]
+
+_planner = cache(Planner)
+
+
+def lower(circuit: Circuit, options: Options | None = None) -> Hardware:
+    options = options or Options()
+    target, goal, ports = TARGETS[options.target], GOALS[options.goal], port_names(circuit, options)
+    if options.textbook:
+        cells = textbook(circuit, ports, options)
+        hints = flatten(cells)
+    else:
+        logic = Logic(target)
+        compressor = Compressor(logic, _planner(target, goal.chain_cost))
+        sharer = Sharer(compressor, goal, options.effort)
+        hints = tune(flatten(elaborate(circuit)), logic, partial(Level, compressor, sharer))
+        cells = family_cells(hints, logic) if target.styles else portable_cells(hints)
+    latency = 0
+    if options.pipelined:
+        from .pipeline import pipeline
+
+        cells, latency = pipeline(hints if options.textbook else cells, options, partial(delay, target))
+    if target.fed_by_a_cell:
+        cells = join_chains(cells, partial(delay, target), goal.longest_chain)
+    return Hardware(circuit, options, ports, hints, cells, latency, _free_prefix(ports))
+
+
+def _free_prefix(ports: PortNames) -> str:
+    """A start for the names of internal wires that no port has."""
+    names, prefix = [ports.module, *ports.inputs.values(), *ports.outputs.values()], "n"
+    while any(re.match(rf"{prefix}\d", name) for name in names):
+        prefix += "n"
+    return prefix

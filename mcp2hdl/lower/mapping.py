@@ -1,0 +1,208 @@
+"""From full adders and tables to what a family builds: LUTs, and places on carry chains."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from .. import truth
+from ..netlist import Adder, Chain, Literal, Netlist, Node, Position, Register, Table, Word, net_of
+from .flatten import levels
+from .logic import Bit, Logic, Place, Run
+
+
+def swept(nodes: Sequence[Node], outputs: Iterable[Word]) -> tuple[list[Node], set[int]]:
+    """The nodes that the outputs depend on, and the nets that are read."""
+    driver = {net_of(literal): index for index, node in enumerate(nodes) for literal in node.outputs}
+    waiting, read, live = list(chain(*outputs)), set(), set()
+    while waiting:
+        net = net_of(waiting.pop())
+        read.add(net)
+        if net in driver and driver[net] not in live:
+            live.add(driver[net])
+            waiting += nodes[driver[net]].inputs
+    return [nodes[index] for index in sorted(live)], read
+
+
+def _table(function: int, inputs: Word, output: Literal, source: str) -> Table:
+    function, inputs = truth.over_nets(function, inputs)
+    return Table(inputs, (output & ~1,), source, function ^ truth.ones(len(inputs)) * (output & 1))
+
+
+def _as_tables(adder: Adder) -> list[Table]:
+    functions = truth.PARITY, truth.MAJORITY
+    return [
+        _table(f, adder.inputs, out, adder.source) for f, out in zip(functions, adder.outputs, strict=True)
+    ]
+
+
+def portable_cells(netlist: Netlist) -> Netlist:
+    """Whole adders stay as they are. One with a constant input or an unread output is only gates."""
+    nodes, read = swept(netlist.nodes, netlist.outputs.values())
+    cells: list[Node] = []
+    for node in nodes:
+        if isinstance(node, Adder) and not all(
+            net_of(each) in read and each > 1 for each in node.inputs + node.outputs
+        ):
+            cells += [table for table in _as_tables(node) if net_of(table.outputs[0]) in read]
+        else:
+            cells.append(node)
+    return Netlist(netlist.name, netlist.size, netlist.inputs, netlist.outputs, tuple(cells))
+
+
+def family_cells(netlist: Netlist, logic: Logic) -> Netlist:
+    """In the result a net is what its wire carries, and no node reads an inverted literal."""
+    return _Mapper(netlist, logic).run()
+
+
+class _Mapper:
+    def __init__(self, netlist: Netlist, logic: Logic) -> None:
+        self.netlist, self.logic, self.target = netlist, logic, logic.target
+        self.size = netlist.size
+        self.inverters: dict[Literal, Table] = {}
+
+    def run(self) -> Netlist:
+        netlist, runs = self.netlist, self.logic.runs
+        registers = [node for node in netlist.nodes if isinstance(node, Register)]
+        for literal in chain(*netlist.outputs.values(), *(register.inputs for register in registers)):
+            self.logic.polarity.setdefault(net_of(literal), literal & 1 if net_of(literal) else 0)
+        on_chains = {place.total for run in runs for place in run.places}
+        nodes: list[Node] = [self._chain(run) for run in runs]
+        for node in netlist.nodes:
+            if isinstance(node, Register):
+                nodes.append(node.rewired(lambda literal, source=node.source: self._exactly(literal, source)))  # type: ignore[misc]
+            elif node.outputs[0] not in on_chains:
+                for table in _as_tables(node) if isinstance(node, Adder) else [node]:
+                    assert isinstance(table, Table)
+                    wires = tuple(map(self._wire, table.inputs))
+                    nodes.append(_table(table.truth, wires, self._wire(table.outputs[0]), table.source))
+        outputs = {
+            name: tuple(self._exactly(each, name) for each in word) for name, word in netlist.outputs.items()
+        }
+        nodes, read = swept([*nodes, *self.inverters.values()], outputs.values())
+        while (
+            trimmed := [self._trimmed(each, read) if isinstance(each, Chain) else each for each in nodes]
+        ) != nodes:
+            nodes, read = swept(trimmed, outputs.values())
+        nodes = self._collapsed(list(chain(*levels(nodes))), set(chain(*outputs.values())))
+        return Netlist(netlist.name, self.size, netlist.inputs, outputs, tuple(nodes))
+
+    def _wire(self, literal: Literal) -> Literal:
+        return literal ^ self.logic.polarity.get(net_of(literal), 0)
+
+    def _exactly(self, literal: Literal, source: str) -> Literal:
+        """A wire that carries this very literal, through an inverter if need be."""
+        wire = self._wire(literal)
+        if wire < 2 or not wire & 1:
+            return wire
+        if wire not in self.inverters:
+            self.inverters[wire] = Table((wire ^ 1,), (2 * self.size,), source, 0b01)
+            self.size += 1
+        return self.inverters[wire].outputs[0]
+
+    def _chain(self, run: Run) -> Chain:
+        """The last position passes no carry on, so its total is the chain's carry out."""
+        carry_in = run.carry_in ^ run.polarity
+        inputs = [
+            self._exactly(carry_in, run.source) if self.target.matching_carry_in else self._wire(carry_in)
+        ]
+        positions = []
+        for place in run.places:
+            pins, position = self._position(place, run)
+            inputs += pins
+            positions.append(position)
+        results = [*(place.total for place in run.places), run.places[-1].carry]
+        outputs = tuple(self._wire(literal ^ run.polarity) for literal in results)
+        return Chain(tuple(inputs), outputs, run.source, (*positions, Position(0, 0, 0, True)), False)
+
+    def _position(self, place: Place, run: Run) -> tuple[list[Literal], Position]:
+        """The pins, with those that must match the chain's polarity last, and the tables over them."""
+        leaves = [
+            bit for bit in dict.fromkeys(chain(*map(_leaves, place.addends))) if bit not in place.matching
+        ]
+        pins = [self._wire(bit.literal ^ run.polarity) for bit in leaves]
+        pins += [self._exactly(bit.literal ^ run.polarity, run.source) for bit in place.matching]
+        size = len(pins)
+        tables = {
+            bit: variable ^ truth.ones(size) * (pin > 1 and pin & 1)
+            for bit, pin, variable in zip(
+                (*leaves, *place.matching), pins, truth.variables(size), strict=True
+            )
+        }
+
+        def value(bit: Bit) -> int:  # an adder of inverses gives inverses, so polarity plays no part
+            if not bit.parts:
+                return tables[bit]
+            a, b, c = map(value, bit.parts)
+            return truth.majority(a, b, c) if bit.is_carry else a ^ b ^ c
+
+        first, second = map(value, place.addends)
+        return [pin & ~1 if pin > 1 else pin for pin in pins], Position(size, first ^ second, second, True)
+
+    def _trimmed(self, node: Chain, read: set[int]) -> Chain:
+        """Without the totals that nothing reads, and the positions past the last one that is read."""
+        totals = iter(node.outputs)
+        outputs = [next(totals) if position.has_total else None for position in node.positions]
+        kept = [each if each is not None and net_of(each) in read else None for each in outputs]
+        if node.has_carry_out:
+            return node
+        length = max(index for index, each in enumerate(kept) if each is not None) + 1
+        positions = [
+            replace(p, has_total=each is not None)
+            for p, each in zip(node.positions[:length], kept, strict=False)
+        ]
+        direct = not self.target.fed_by_a_cell and not positions[-1].width and not positions[-2].has_total
+        inputs = node.inputs[: 1 + sum(position.width for position in positions)]
+        wanted = tuple(each for each in kept if each is not None)
+        return Chain(inputs, wanted, node.source, tuple(positions[:-1] if direct else positions), direct)
+
+    def _collapsed(self, nodes: list[Node], ports: set[Literal]) -> list[Node]:
+        """Merge each LUT into its readers where all of them are LUTs with inputs to spare."""
+        cells: dict[int, Node] = dict(enumerate(nodes))
+        readers: dict[Literal, set[int]] = defaultdict(set)
+        twins: dict[Word, int] = defaultdict(int)
+        for index, node in cells.items():
+            twins[node.inputs] += 1
+            for literal in node.inputs:
+                readers[literal & ~1].add(index)
+
+        def fits(index: int, table: Table) -> bool:
+            reader = cells[index]
+            is_paired = self.target.paired_luts and twins[nodes[index].inputs] > 1
+            size = len({*reader.inputs, *table.inputs}) - 1
+            return isinstance(reader, Table) and size <= self.target.lut_size - is_paired
+
+        for index in range(len(nodes)):
+            table = cells[index]
+            output = table.outputs[0]
+            if not isinstance(table, Table) or output in ports:
+                continue
+            if len(readers[output]) <= _MOST_READERS and all(
+                fits(reader, table) for reader in readers[output]
+            ):
+                del cells[index]
+                for literal in table.inputs:
+                    readers[literal].discard(index)
+                for reader in readers.pop(output):
+                    for literal in cells[reader].inputs:
+                        readers[literal].discard(reader)
+                    cells[reader] = _merged(table, cells[reader])  # type: ignore[arg-type]
+                    for literal in cells[reader].inputs:
+                        readers[literal].add(reader)
+        return swept(list(cells.values()), [tuple(ports)])[0]
+
+
+_MOST_READERS = 8
+
+
+def _leaves(bit: Bit) -> list[Bit]:
+    return list(chain(*map(_leaves, bit.parts))) if bit.parts else [bit]
+
+
+def _merged(inner: Table, outer: Table) -> Table:
+    inputs = tuple(sorted({*inner.inputs, *outer.inputs} - set(inner.outputs)))
+    size = len(inputs)
+    tables = dict(zip(inputs, truth.variables(size), strict=True))
+    tables[inner.outputs[0]] = truth.compose(inner.truth, tuple(tables[each] for each in inner.inputs), size)
+    function = truth.compose(outer.truth, tuple(tables[each] for each in outer.inputs), size)
+    return _table(function, inputs, outer.outputs[0], outer.source)
