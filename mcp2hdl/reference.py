@@ -13,7 +13,7 @@ _BATCH_BITS = 1 << 22
 
 
 class Reference:
-    """Evaluates a circuit on many vectors at once. Arrays here have a row per wire and a column per vector."""
+    """Evaluates a circuit on many vectors at once. Arrays have a row per wire and a column per vector."""
 
     def __init__(self, circuit: Circuit) -> None:
         self.flat = circuit.flat

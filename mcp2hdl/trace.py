@@ -1,12 +1,12 @@
 """Values over time: one type for stimulus, results and counterexamples."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .circuit import Shape, integer_array
+from .circuit import Shape, Slice, integer_array
 from .circuit.shapes import Integers
 from .diagnostics import InputError, suggestion
 
@@ -64,6 +64,23 @@ class Trace:
             raise InputError(f"the signals differ in their number of rows: {sorted(lengths)}")
         return cls(shapes, bits, max(lengths, default=0), resets)
 
+    @classmethod
+    def joined(cls, chunks: Sequence["Trace"]) -> "Trace":
+        """The rows of several traces of the same signals, one after another."""
+        bits = {name: np.concatenate([chunk.bits[name] for chunk in chunks]) for name in chunks[0].shapes}
+        resets = [chunk.reset for chunk in chunks if chunk.reset is not None]
+        return cls(chunks[0].shapes, bits, sum(map(len, chunks)), np.concatenate(resets) if resets else None)
+
+    def beside(self, other: "Trace") -> "Trace":
+        """The signals of both. One of `other` whose name is taken gets "_out" after it, as its port does."""
+        shapes, bits = dict(self.shapes), dict(self.bits)
+        for name, shape in other.shapes.items():
+            free = name
+            while free in shapes or (free != name and free in other.shapes):
+                free += "_out"
+            shapes[free], bits[free] = shape, other.bits[name]
+        return Trace(shapes, bits, self.rows, self.reset)
+
     def __len__(self) -> int:
         return self.rows
 
@@ -86,6 +103,10 @@ class Trace:
         shape = self.shapes[name]
         return from_bits(self.bits[name].reshape(self.rows, shape.count, shape.bits), shape.signed)
 
+    def numbers(self, piece: Slice) -> Integers:
+        """Some bits of a signal as one number per row."""
+        return from_bits(self.bits[str(piece.signal)][:, piece.bits], piece.shape.as_one_number.signed)
+
     def matrix(self) -> Bits:
         columns = [self.bits[name] for name in self.shapes]
         return columns[0] if len(columns) == 1 else np.hstack([np.zeros((self.rows, 0), np.uint8), *columns])
@@ -102,13 +123,12 @@ def _signal_bits(name: str, shape: Shape, given: ArrayLike) -> Bits:
     except InputError as error:
         raise InputError(f"{name!r}: {error}") from None
     if values.ndim == 1:
-        shape = shape if shape.count == 1 else Shape(bits=shape.width)
+        shape = shape.as_one_number
     elif values.ndim != 2 or values.shape[1] != shape.count:
         raise InputError(
             f"{name!r} takes a number or {shape.count} items in each row, not {values.shape[1:]}"
         )
     if values.size and not shape.lowest <= int(values.min()) <= int(values.max()) <= shape.highest:
         place = tuple(np.argwhere((values < shape.lowest) | (values > shape.highest))[0])
-        limits = f"from {shape.lowest} to {shape.highest}"
-        raise InputError(f"{name!r} is {values[place]} in row {place[0]}, and must be {limits}")
+        raise InputError(f"{name!r} is {values[place]} in row {place[0]}, and must be {shape.span}")
     return to_bits(values, shape.bits).reshape(len(values), shape.width)

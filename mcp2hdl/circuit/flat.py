@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ..diagnostics import InputError, Key, Problem
 from .elements import Bus, Delay, Layer, Part, Sum, Weighted, Winner
+from .loops import loop_problem
 from .shapes import Integers, Shape, Slice
 
 if TYPE_CHECKING:
@@ -190,10 +191,7 @@ def _in_order(stages: list[Stage], size: int) -> tuple[Stage, ...]:
         return tuple(stages[index] for index in sorter.static_order())
     except graphlib.CycleError as error:
         loop = [stages[index] for index in error.args[1]]
-        names = [stage.name for stage in loop]
-        route = " -> ".join(names if len(names) <= 12 else [*names[:10], "...", names[-1]])
-        message = f'this loop has no delay: {route}; put a delay in it, or set timing = "unit-delay"'
-        raise InputError(Problem(message, key=loop[0].key)) from None
+        raise InputError(loop_problem([stage.name for stage in loop], loop[0].key)) from None
 
 
 def flatten(circuit: "Circuit") -> FlatCircuit:

@@ -1,5 +1,6 @@
 """A circuit: ports, and elements that read each other by name."""
 
+import importlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +10,20 @@ from ..diagnostics import InputError, Problem, suggestion
 from .elements import Delay, Element, Layer, Neuron, Part
 from .flat import FlatCircuit, flatten
 from .forms import MAX_WEIGHTS, Form
+from .loops import loops_by_name
 from .shapes import BIT, Shape, Slice, resolve
 from .wiring import Wiring
 
 TIMINGS = ("instant", "unit-delay")
 MAX_NESTING = 50
 MAX_ELEMENTS = 1_000_000
+_IN_FORM = ("weights", "threshold", "thresholds", "bias", "excite", "circuit")
+
+
+def timing_problems(timing: str) -> list[Problem]:
+    if timing in TIMINGS:
+        return []
+    return [Problem(f"timing is 'instant' or 'unit-delay'{suggestion(timing, TIMINGS)}", key=("timing",))]
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -49,9 +58,7 @@ class Circuit:
                 if port in inputs:
                     problems.append(Problem(f"{port!r} is an input twice", key=("inputs", index)))
                 inputs[port] = BIT
-        if timing not in TIMINGS:
-            hint = suggestion(timing, TIMINGS)
-            problems.append(Problem(f"timing is 'instant' or 'unit-delay'{hint}", key=("timing",)))
+        problems += timing_problems(timing)
         if not name:
             problems.append(Problem("the name is empty", key=("name",)))
         ports = {port: each if isinstance(each, Shape) else Shape(int(each)) for port, each in inputs.items()}
@@ -65,11 +72,47 @@ class Circuit:
         wiring = Wiring(ports, self.outputs, self.elements)
         vars(self).update(shapes=MappingProxyType(wiring.shapes), forms=MappingProxyType(wiring.forms))
         if problems := [*problems, *wiring.problems] or self._past_limits():
-            raise InputError(*problems)
-        vars(self).update(flat=flatten(self))
+            raise InputError(*problems, *loops_by_name(self.elements, timing))
+        try:
+            vars(self).update(flat=flatten(self))
+        except InputError as error:
+            raise InputError(*loops_by_name(self.elements, timing) or error.problems) from None
+
+    def __eq__(self, other: object) -> bool:
+        """The same ports in the same order, and the same elements in any order."""
+        if not isinstance(other, Circuit):
+            return NotImplemented
+        if self is other or self._outline() != other._outline():
+            return self is other
+        theirs = {element.name: element for element in other.elements}
+        # Each pair of parts is compared once, or parts that share parts would take exponential time.
+        inner = {(id(part.circuit), id(theirs[part.name].circuit)): part for part in self.parts}  # type: ignore[attr-defined]
+        return all(
+            self._content(each) == other._content(theirs[each.name]) for each in self.elements
+        ) and all(
+            part.circuit == theirs[part.name].circuit
+            for part in inner.values()  # type: ignore[attr-defined]
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.name, len(self.elements), len(self.inputs), len(self.outputs)))
+
+    def _outline(self) -> tuple[object, ...]:
+        return self.name, self.timing, [*self.inputs.items()], self.outputs, {e.key for e in self.elements}
+
+    def _content(self, element: Element) -> list[object]:
+        """What an element means, however its arrays were spelt."""
+        content = [value for key, value in vars(element).items() if key not in _IN_FORM]
+        if form := self.forms.get(element.name):
+            content += [form.sources, *(each.tolist() for each in (form.weights, form.bias, form.thresholds))]
+        return content
 
     def __repr__(self) -> str:
         return f"<Circuit {self.name!r}: {', '.join(self.inputs)} -> {', '.join(self.outputs)}>"
+
+    def _repr_mimebundle_(self, **_: object) -> object:
+        """Jupyter's picture of it. Drawing is far above this layer, so it is found by name."""
+        return importlib.import_module("mcp2hdl.teaching").notebook_view(self)
 
     def resolve(self, reference: str) -> Slice:
         return resolve(reference, self.shapes)

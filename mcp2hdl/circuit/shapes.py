@@ -19,9 +19,14 @@ _INDEXED = re.compile(r"(.+)\[\s*(-?\d{1,9})\s*(?:(\.\.|:)\s*(-?\d{1,9})\s*)?\]"
 
 def integer_array(values: ArrayLike) -> Integers:
     """Return a read-only copy of whole numbers. Nothing is rounded: a fraction is an error."""
-    array = values if isinstance(values, np.ndarray) else np.array(values, dtype=object)
-    if array.dtype.kind not in "biu":
-        array = np.array([_whole(value) for value in array.flat], dtype=object).reshape(array.shape)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError("the rows differ in length") from None
+    is_small_float = array.dtype.kind == "f" and (abs(array) < np.float64(_SAFE_IN_INT64)).all()
+    if array.dtype.kind not in "biu" and not (is_small_float and (array == np.rint(array)).all()):
+        given = np.array(values, dtype=object)  # NumPy turns a mix of large integers into floats
+        array = np.array([_whole(value) for value in given.flat], dtype=object).reshape(array.shape)
     small = array.size == 0 or max(int(array.max()), -int(array.min())) < _SAFE_IN_INT64
     array = array.astype(np.int64 if small else object)
     array.flags.writeable = False
@@ -35,7 +40,7 @@ def _whole(value: object) -> int:
         return int(value)
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return int(value)
-    raise InputError(f"{value} is not a whole number")
+    raise InputError(f"{value!s:.40} is not a whole number")
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,20 @@ class Shape:
     @property
     def highest(self) -> int:
         return self.lowest + (1 << self.bits) - 1
+
+    @property
+    def span(self) -> str:
+        """The values of one item, in words."""
+        if self.bits > 64:
+            return f"a{' signed' if self.signed else 'n unsigned'} number of {self.bits:,} bits"
+        return (
+            f"from {self.lowest} to {self.highest}" if self.bits > 1 else f"{self.lowest} or {self.highest}"
+        )
+
+    @property
+    def as_one_number(self) -> "Shape":
+        """How a table shows the whole signal: several items make one number without a sign."""
+        return self if self.count == 1 else Shape(bits=self.width)
 
     @property
     def place_values(self) -> list[int]:

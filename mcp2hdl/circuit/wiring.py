@@ -40,7 +40,7 @@ class Wiring:
             self._declare_outputs(part)
         self._infer([element for element in elements if not isinstance(element, Part)])
         for element in elements:
-            if self._all_resolve(element.references()) and isinstance(element, Part):
+            if self.check_references(element.references()) and isinstance(element, Part):
                 self._check_part(element)
         self._check_outputs(outputs)
 
@@ -161,7 +161,7 @@ class Wiring:
                 raise InputError(Problem(f"the width of {element.name!r} depends on itself", key=element.key))
             self._give_shape(element.name, shape)
         except InputError as error:
-            # A fault without a key is a reference, which `_all_resolve` reports at its own place.
+            # A fault without a key is a reference, which `check_references` reports at its own place.
             self.problems += [problem for problem in error.problems if problem.key]
             if element.name not in self.shapes:
                 self._broken.add(element.name)
@@ -180,13 +180,13 @@ class Wiring:
         if len({(piece.bits, piece.signed) for piece in pieces}) == 1:
             shape = Shape(sum(piece.count for piece in pieces), pieces[0].bits, pieces[0].signed)
         if isinstance(element, Delay):
-            whole = shape if shape.count == 1 else Shape(bits=shape.width)
+            whole = shape.as_one_number
             if not whole.lowest <= element.init <= whole.highest:
                 message = f"{element.init} does not fit the {counted(shape.width, 'bit')} of {element.name!r}"
                 self._report(message, (*element.key, "init"))
         return shape
 
-    def _all_resolve(self, references: Iterable[tuple[Key, str]]) -> bool:
+    def check_references(self, references: Iterable[tuple[Key, str]]) -> bool:
         fine = True
         for key, reference in references:
             base = self._base(reference)
@@ -240,4 +240,4 @@ class Wiring:
             if output in seen:
                 self._report(f"{output!r} is an output twice", ("outputs", index))
             seen.add(output)
-        self._all_resolve((("outputs", index), output) for index, output in enumerate(outputs))
+        self.check_references((("outputs", index), output) for index, output in enumerate(outputs))

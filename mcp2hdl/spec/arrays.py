@@ -1,0 +1,102 @@
+"""Weights, thresholds and biases in CSV and .npy files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..circuit import integer_array
+from ..circuit.forms import MAX_WEIGHTS
+from ..circuit.shapes import Integers
+from ..diagnostics import InputError, Problem, counted
+from ..files import located, read_text
+from ..trace_files.cells import SEPARATORS, is_blank, plain_numbers, split, whole_number
+
+
+def read_array(path: Path, columns: Sequence[str] = ()) -> Integers:
+    """A CSV header that has the names of `columns` in another order puts them in theirs."""
+    try:
+        return integer_array(_read_npy(path) if path.suffix.lower() == ".npy" else _read_csv(path, columns))
+    except InputError as error:
+        raise InputError(*(p if p.file else Problem(p.message, path) for p in error.problems)) from None
+
+
+def format_array(array: Integers) -> str:
+    rows = array.reshape(len(array), -1).tolist()
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def _read_npy(path: Path) -> Integers:
+    with located(path):
+        try:
+            # Mapping the file never unpickles, and takes no memory for a size that the header only claims.
+            array = np.lib.format.open_memmap(path, mode="r")
+        except OSError:
+            raise
+        except Exception as error:  # NumPy lets its header parser's errors through, of many types
+            raise InputError(f"this is not a .npy file of numbers, as numpy.save writes: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"this holds values of the type {array.dtype}; save an array of integers")
+    if array.size > MAX_WEIGHTS:
+        raise InputError(f"this has {array.size:,} numbers; the limit is {MAX_WEIGHTS:,}")
+    return np.asarray(array)
+
+
+def _is_label(cell: str) -> bool:
+    """A word, which a mistyped or missing number is not."""
+    word = cell.lower().lstrip("_")
+    return word[:1].isalpha() and word not in ("true", "false", "yes", "no", "nan", "na", "inf", "o", "l")
+
+
+def _read_csv(path: Path, columns: Sequence[str]) -> Integers:
+    numbered = enumerate(read_text(path).split("\n"), 1)
+    lines = [(number, line + "\n") for number, line in numbered if not is_blank(line)]
+    if not lines:
+        raise InputError("there are no numbers here")
+    separator = next((each for each in (";", "\t", ",") if each in lines[-1][1].strip()), SEPARATORS[-1])
+    header: list[str] = []
+    while len(lines) > 1 and _is_heading(cells := split(lines[0][1], separator), bool(header)):
+        header, lines = cells, lines[1:]
+    values = plain_numbers([line for _, line in lines], separator)
+    if values is None:
+        values = _cell_by_cell(path, lines, separator)
+    if header[:1] == [""] and len(header) == values.shape[1]:
+        values = values[:, 1:]  # the row numbers that pandas writes
+    header = header[-values.shape[1] :]
+    if len(set(header)) == len(columns) == values.shape[1] and set(header) == set(columns):
+        position = {name: index for index, name in enumerate(header)}
+        values = values[:, [position[name] for name in columns]]
+    return values
+
+
+def _is_heading(cells: list[str], after_title: bool) -> bool:
+    if cells[:1] == [""] and cells[1:] == [str(n) for n in range(len(cells) - 1)]:
+        return True
+    words = [cell for cell in cells if cell]
+    return all(map(_is_label, words)) or (
+        not after_title and len(words) > 2 and all(map(_is_label, words[:2]))
+    )
+
+
+def _cell_by_cell(path: Path, lines: list[tuple[int, str]], separator: str) -> Integers:
+    split_lines = [split(line, separator) for _, line in lines]
+    labelled = all(len(cells) > 1 and _is_label(cells[0]) for cells in split_lines)
+    rows, problems, seen = [], [], {"0": 0}
+    for (number, line), cells in zip(lines, split_lines, strict=True):
+        place = ""
+        try:
+            if len(cells) != len(split_lines[0]):
+                has = counted(len(cells), "value")
+                raise InputError(f"this row has {has}, and the first has {len(split_lines[0]):,}")
+            for position, cell in enumerate(cells[labelled:], 1 + labelled):
+                if cell not in seen:
+                    place = f"column {position}: "
+                    seen[cell] = whole_number(cell, separator)
+            rows.append([seen[cell] for cell in cells[labelled:]])
+        except InputError as error:
+            problems.append(Problem(f"{place}{error}", path, number, source_line=line))
+            if len(problems) == 10:
+                break
+    if problems:
+        raise InputError(*problems)
+    return integer_array(rows)

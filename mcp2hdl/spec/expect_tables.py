@@ -1,0 +1,121 @@
+"""The [[expect]] tables of a spec: rows of text, a file of them, or a trace with a line per signal."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..circuit import BIT, Circuit, Shape
+from ..diagnostics import InputError, Problem, counted
+from ..files import read_text
+from ..trace_files.cells import is_blank, split, whole_number
+from ..trace_files.columns import Headings
+from ..trace_files.reading import find_header
+from .element_tables import Surroundings
+from .expectations import Cases, Expectation
+from .fields import Fields, described, dotted
+from .places import offsets_of
+
+_DONT_CARE = ("-", "x", "X", "?", "*")
+_MOST_PROBLEMS = 20
+
+
+def parse_table(
+    text: str, file: Path, shapes: Mapping[str, Shape], first_line: int = 1
+) -> tuple[Expectation, int]:
+    """A header and rows, and the line of the header. `shapes` helps to tell the header from a title."""
+    lines = [line for line in enumerate(text.split("\n"), first_line) if not is_blank(line[1])]
+    try:
+        (header, _), separator, columns = find_header(lines, Headings(shapes))
+    except InputError as error:
+        raise InputError(Problem(str(error), file, first_line)) from None
+    rows, numbers, problems = [], [], []
+    seen: dict[str, int | None] = dict.fromkeys(_DONT_CARE)
+    for number, line in lines:
+        try:
+            if number > header and len(problems) < _MOST_PROBLEMS:
+                cells = split(line, separator)
+                seen.update((cell, whole_number(cell, separator)) for cell in cells if cell not in seen)
+                rows.append([seen[cell] for cell in cells])
+                numbers.append(number)
+        except InputError as error:
+            problems.append(Problem(str(error), file, number, source_line=line))
+    if problems:
+        raise InputError(*problems)
+    return Expectation(columns, rows, file=file, lines=numbers), header
+
+
+def read_expectations(
+    top: Fields, circuit: Circuit | None, around: Surroundings, path: Path, text: str
+) -> tuple[Expectation, ...]:
+    given = top.table.get("expect", [])
+    tables = dict(enumerate(given)) if isinstance(given, list) else {None: given}
+    keys = [("expect",) if index is None else ("expect", index) for index in tables]
+    offsets = offsets_of(text, [(*key, "table", 0) for key in keys])
+    expectations = []
+    for key, table, offset in zip(keys, tables.values(), offsets, strict=True):
+        if not isinstance(table, dict):
+            top.report(f"`expect` is a table, headed [[expect]], not {described(table)}", *key)
+            continue
+        fields = Fields(table, key, top.problems)
+        fields.allow("an expectation", ("name", "table", "trace"))
+        if ("table" in table) == ("trace" in table) and not fields.faults:
+            fields.report("an expectation has either `table` or `trace`")
+        name, rows, trace = (
+            fields.get("name", str, ""),
+            fields.get("table", str, ""),
+            fields.get("trace", dict, {}),
+        )
+        if fields.faults or circuit is None:
+            continue
+        line = text.count("\n", 0, offset) + 1
+        try:
+            if "trace" in table:
+                expectation, header = _from_trace(fields, trace, path, line), None
+            else:
+                shapes = {"rst": BIT, **circuit.inputs, **circuit.output_shapes}
+                if rows.strip() and "\n" not in rows:
+                    file = around.file(rows)
+                    expectation, header = parse_table(read_text(file), file, shapes)
+                else:  # TOML drops a line break that follows the opening quotes
+                    expectation, header = parse_table(rows, path, shapes, line + (text[offset + 3] == "\n"))
+        except InputError as error:
+            top.problems += [p if p.file else Problem(p.message, key=(*key, "table")) for p in error.problems]
+            continue
+        if not fields.faults:
+            _check_fit(expectation, circuit, fields, header)
+        expectations.append(replace(expectation, name=name))
+    return tuple(expectations)
+
+
+def _from_trace(fields: Fields, trace: Mapping[str, Any], path: Path, line: int) -> Expectation:
+    signals: dict[str, list[int | None]] = {}
+    for name, values in dotted(trace):
+        if isinstance(values, str) and not values.strip("01 _" + "".join(_DONT_CARE)):
+            values = [int(char) if char in "01" else char for char in values if char not in " _"]
+        if not isinstance(values, list) or not all(type(v) is int or v in _DONT_CARE for v in values):
+            fields.report('a trace has bits, as in "0110-", or numbers, as in [3, 0, "-"]', "trace", name)
+            continue
+        first = next(iter(signals), None)
+        if first is not None and len(values) != len(signals[first]):
+            message = (
+                f"{name!r} has {counted(len(values), 'tick')}, and {first!r} has {len(signals[first]):,}"
+            )
+            fields.report(message, "trace", name)
+        signals[name] = [value if isinstance(value, int) else None for value in values]
+    rows = list(zip(*signals.values(), strict=False))
+    return Expectation(list(signals), rows, file=path, lines=[line] * len(rows))
+
+
+def _check_fit(expectation: Expectation, circuit: Circuit, fields: Fields, header: int | None) -> None:
+    try:
+        Cases(expectation, circuit.inputs, circuit.output_shapes, circuit.clocked)
+    except InputError as error:
+        for problem in error.problems[:_MOST_PROBLEMS]:
+            if header is None:
+                fields.report(
+                    (f"at tick {problem.key[0]}, " if problem.key else "") + problem.message, "trace"
+                )
+            else:
+                line = expectation.lines[int(problem.key[0])] if problem.key else header
+                fields.problems.append(Problem(problem.message, expectation.file, line))

@@ -1,0 +1,154 @@
+"""Reading a spec, and the files that it names."""
+
+import itertools
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import tomli
+
+from ..circuit import Circuit
+from ..circuit.model import MAX_NESTING
+from ..diagnostics import InputError, Problem, suggestion
+from ..files import located, read_text
+from .circuit_tables import read_circuit
+from .element_tables import Fit
+from .expect_tables import read_expectations
+from .fields import Fields
+from .model import FORMAT, Spec
+from .places import at_offset, placed
+
+if TYPE_CHECKING:
+    from ..encoder import Encoder
+
+MAX_SPEC_BYTES = 100_000_000
+MAX_FILE_BYTES = 500_000_000
+
+
+def read_spec(path: Path | str, *, root: Path | None = None, fit: Fit | None = None) -> Spec:
+    """Read a spec, or raise `InputError` with all of its faults.
+
+    With `root`, no file outside that folder is opened, by whatever links. `fit` finds the thresholds
+    that name a data file; `mcp2hdl.load` supplies it.
+    """
+    reader = _Reader(None if root is None else _real(root), fit)
+    spec = reader.spec(reader.confined(Path(path), str(path)))
+    return replace(spec, files=tuple(reader.files))
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
+
+
+@dataclass
+class _Reader:
+    """The surroundings of whichever spec is being read: the last in `open_specs`."""
+
+    root: Path | None
+    fit: Fit | None
+    open_specs: list[Path] = field(default_factory=list)
+    parts: dict[Path, Circuit | InputError] = field(default_factory=dict)
+    files: dict[Path, None] = field(default_factory=dict)
+
+    def confined(self, path: Path, name: str) -> Path:
+        if "\0" in name:
+            raise InputError(f"{name!r} is not the name of a file")
+        if self.root is not None and not _real(path).is_relative_to(self.root):
+            raise InputError(f"{name!r} is outside the folder that may be read")
+        return path
+
+    def file(self, name: str) -> Path:
+        path = self.confined(self.open_specs[-1].parent / name.replace("\\", "/"), name)
+        try:
+            if not path.is_file():
+                beside = [each.name for each in path.parent.iterdir()] if name == path.name else []
+                raise InputError(f"there is no file {name!r} beside the spec{suggestion(name, beside)}")
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise InputError(f"{name!r} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        except OSError as error:
+            raise InputError(f"{name[:100]!r} cannot be read: {error.strerror}") from None
+        self.files[path] = None
+        return path
+
+    def part(self, name: str) -> Circuit:
+        path = self.file(name)
+        real, around = _real(path), [_real(each) for each in self.open_specs]
+        if real in around:
+            route = " -> ".join(each.name for each in [*self.open_specs[around.index(real) :], path])
+            raise InputError(f"a part cannot include itself: {route}")
+        if len(around) > MAX_NESTING:
+            raise InputError(f"parts are nested more than {MAX_NESTING} deep")
+        if real not in self.parts:
+            try:
+                self.parts[real] = self.spec(path).circuit
+            except InputError as error:
+                self.parts[real] = error
+        if isinstance(found := self.parts[real], InputError):
+            raise InputError(*found.problems)
+        return found
+
+    def spec(self, path: Path) -> Spec:
+        with located(path):
+            if path.stat().st_size > MAX_SPEC_BYTES or path.is_char_device():
+                raise InputError(Problem(f"a spec is a file of at most {MAX_SPEC_BYTES:,} bytes", path))
+        text = read_text(path)
+        top = Fields(_parsed(text, path), (), [])
+        self.files[path] = None
+        self.open_specs.append(path)
+        try:
+            spec = self._from_tables(top, path, text)
+        finally:
+            self.open_specs.pop()
+        if spec is None or top.problems:
+            raise InputError(*placed(top.problems, path, text))
+        return spec
+
+    def _from_tables(self, top: Fields, path: Path, text: str) -> Spec | None:
+        if (version := top.get("format", int, FORMAT)) != FORMAT:
+            remedy = "; install a newer mcp2hdl" if version > FORMAT else ""
+            top.report(f"this mcp2hdl reads specs of format {FORMAT} only{remedy}", "format")
+            return None
+        spec = read_circuit(top, path.stem, self, self.fit)
+        expectations = read_expectations(top, spec and spec.circuit, self, path, text)
+        if spec is None:
+            return None
+        encoder = _encoder(top, spec.circuit)
+        return replace(spec, encoder=encoder, expectations=expectations, description=_opening_comment(text))
+
+
+def _opening_comment(text: str) -> str:
+    lines = itertools.takewhile(lambda line: line.startswith("#"), text.lstrip().split("\n", 100)[:100])
+    return "\n".join(line.lstrip("#").removeprefix(" ") for line in lines if not line.startswith("#:schema"))
+
+
+def _parsed(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        cause = error.msg[0].lower() + error.msg[1:]
+        found = text[error.pos : error.pos + 1]
+        if found and found in "\u201c\u201d\u2018\u2019\xa0":
+            cause += "; a word processor put this character here: use plain quotes and spaces"
+        elif cause == "invalid value" and found.isalpha():
+            cause += '; names go in quotes, as in "x", and true and false are in lower case'
+        elif found == "[" and "after a key" in cause:
+            cause += '; a key with brackets goes in quotes, as in "x[0]" = 1'
+        elif "overwrite" in cause or "twice" in cause:
+            cause += "; each key and each [table] may stand only once"
+        raise InputError(at_offset(Problem(f"this is not TOML: {cause}"), path, text, error.pos)) from None
+    except (RecursionError, ValueError):
+        raise InputError(Problem("a value is nested too deeply, or a number is too long", path)) from None
+
+
+def _encoder(top: Fields, circuit: Circuit) -> "Encoder | None":
+    if "encoder" not in top.table or (table := top.get("encoder", dict, {})) is not top.table["encoder"]:
+        return None
+    from ..encoder import Encoder
+
+    try:
+        return Encoder.from_table(table, circuit)
+    except InputError as error:
+        for problem in error.problems:
+            top.report(problem.message, "encoder", *problem.key[problem.key[:1] == ("encoder",) :])
+        return None

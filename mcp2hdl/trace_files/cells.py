@@ -1,0 +1,77 @@
+"""Lines of text as cells, and cells as whole numbers."""
+
+import csv
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+
+from ..circuit.shapes import Integers
+from ..diagnostics import InputError
+
+SEPARATORS = (",", ";", "\t", " ")
+_WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0}
+_PREFIXED = re.compile(r"[+-]?0(x[0-9a-f]+(_[0-9a-f]+)*|b[01]+(_[01]+)*)")
+_DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?")
+_LONGEST_CELL = 4000
+
+
+def is_blank(line: str) -> bool:
+    """Empty rows, comments, and the rule under the header of a Markdown table hold nothing."""
+    start = line.lstrip(' \t\r\n,;"\xa0')
+    return not start or start[0] == "#" or ("---" in start and not start.strip(" \t\r\n-|:+"))
+
+
+def split(line: str, separator: str) -> list[str]:
+    """The cells of one line, without the empty ones at its end. A space also stands for bars."""
+    if separator == " " and '"' not in line:
+        return line.replace("|", " ").split()
+    try:
+        cells = [
+            cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        ]
+    except csv.Error as error:
+        raise InputError(f"this is not a row of a table: {error}") from None
+    while cells and not cells[-1]:
+        cells.pop()
+    return [cell for cell in cells if cell != "|"] if separator == " " else cells
+
+
+def whole_number(cell: str, separator: str = ",") -> int:
+    """Decimal, 0x, 0b, or a word for a bit. Nothing is rounded, and no spelling is guessed at."""
+    text = cell.lower().replace("\N{MINUS SIGN}", "-")
+    if text in _WORDS:
+        return _WORDS[text]
+    if not text:
+        raise InputError("the cell is empty")
+    if len(text) > _LONGEST_CELL:
+        raise InputError(f"a cell has at most {_LONGEST_CELL:,} characters")
+    if _PREFIXED.fullmatch(text):
+        return int(text, 0)
+    if re.fullmatch(r"0+1[01]+", text):
+        raise InputError(f"{cell} could be binary or decimal; write 0b{cell} or {int(text)}")
+    if separator != ",":
+        if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}[.,]000", text):
+            raise InputError(f"{cell} could be {cell[:-4]} or {cell[:-4]}000; write it as one of those")
+        text = text if re.fullmatch(r".*,[0-9]{3}", text) and text[-3:] != "000" else text.replace(",", ".")
+    if not _DECIMAL.fullmatch(text) or (value := Decimal(text)) != int(value):
+        raise InputError(f"{cell[:40]!r} is not a whole number")
+    mantissa, _, exponent = text.partition("e")
+    if exponent and int(exponent) > max(10, len(mantissa.partition(".")[2])):
+        raise InputError(f"{cell} has lost digits, as in a spreadsheet; write the number in full")
+    return int(value)
+
+
+def plain_numbers(lines: Sequence[str], separator: str) -> Integers | None:
+    """A block of nothing but small decimal numbers, read at C's speed. None sends it cell by cell."""
+    text = "\n" + "".join(lines)
+    zero_led = (f"{before}0{digit}" for before in {separator, "\n", " "} for digit in "01")
+    if any(each in text for each in zero_led) or (separator != "," and re.search(r"\.000\b", text)):
+        return None
+    try:
+        values = np.loadtxt(lines, delimiter=separator.strip(" ") or None, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    exact = (abs(values) < 1e10).all() and (values == np.rint(values)).all()
+    return values.astype(np.int64) if exact else None
