@@ -50,10 +50,15 @@ class Table(Node):
 
 @dataclass(frozen=True, slots=True)
 class Register(Node):
-    """One bit, a tick later. State starts at `init` and is reset to it; a pipeline stage has no reset."""
+    """One bit, a tick later. State starts at `init` and is reset to it; a pipeline stage has no reset.
+
+    State that lies `reset_delay` stages into a pipeline is reset that many ticks late, and is held at
+    `init` for as many at the start.
+    """
 
     init: int = 0
     pipeline: bool = False
+    reset_delay: int = 0
 
 
 @dataclass(frozen=True, slots=True)

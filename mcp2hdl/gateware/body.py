@@ -63,6 +63,7 @@ class Body:
         self.instances = instances
         self.port_names: PortNames = netlist.ports or hardware.ports
         self.m = Module()
+        self._reset_taps: list[Value | None] = [controls["rst"] if controls else None]
         labels = [node.label for node in netlist.nodes if isinstance(node, Instance)]
         taken = [self.port_names.module, *ports, *self.port_names.controls, *netlist.wires, *labels]
         self.wires = Wires(self.m, Namespace(taken), hardware.wire_prefix)
@@ -145,14 +146,27 @@ class Body:
             self.m.d.comb += wires.signal(node.outputs[-1:]).eq(carry)
 
     def _add_register(self, node: Register) -> None:
-        wires = self.wires
-        held, value = wires.signal(node.outputs), wires[node.inputs[0]]
+        reset = None if node.pipeline else self._reset(node.reset_delay)
+        self._store(self.wires.signal(node.outputs), self.wires[node.inputs[0]], reset)
+
+    def _store(self, held: Signal, value: Value, reset: Value | None) -> None:
         name = held.name.removesuffix("_q")
-        if self.controls and not node.pipeline:
-            value = wires.named(f"{name}_next", Mux(self.controls["rst"], Const(node.init, 1), value))
+        if reset is not None:
+            value = self.wires.named(f"{name}_next", Mux(reset, Const(held.init, 1), value))
         if "ce" in self.port_names.controls:
-            value = wires.named(f"{name}_enabled", Mux(self.ports["ce"], value, held))
+            value = self.wires.named(f"{name}_enabled", Mux(self.ports["ce"], value, held))
         self.m.d.sync += held.eq(value)
+
+    def _reset(self, delay: int) -> Value | None:
+        """The reset, so many ticks late, and 1 until then. None where the domain's own reset does it."""
+        taps = self._reset_taps
+        while len(taps) <= delay:
+            tap = Signal(
+                name=self.wires.names.claim(f"rst_late{len(taps)}"), init=1, reset_less=len(taps) > 1
+            )
+            self._store(tap, Const(0, 1) if taps[-1] is None else taps[-1], None)
+            taps.append(tap)
+        return taps[delay]
 
     def _add_part(self, node: Instance) -> None:
         inner, names = node.netlist, node.netlist.ports
@@ -179,4 +193,6 @@ class Body:
 
 
 def _stored(register: Register | None) -> dict[str, Any]:
-    return {} if register is None else {"init": register.init, "reset_less": register.pipeline}
+    if register is None:
+        return {}
+    return {"init": register.init, "reset_less": register.pipeline or register.reset_delay > 0}

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..diagnostics import InputError, log
-from ..netlist import Literal, Netlist, Node, Register, net_of
+from ..netlist import Literal, Netlist, Node, Register, Word, net_of
 from ..options import Options
 from ..targets import TARGETS
 from .pipeline_retiming import fewest_flip_flops
@@ -79,10 +79,9 @@ def _route(cells: Netlist, timing: Timing, group: list[int]) -> str:
 
 
 def _with_registers(cells: Netlist, stages: list[int], count: int) -> Netlist:
-    # A register keeps its driver's polarity, on which carry chains depend.
-    origins = {net_of(each): (each, 0, name) for name, word in cells.inputs.items() for each in word}
+    origins = {net_of(each): (0, name) for name, word in cells.inputs.items() for each in word}
     for node, stage in zip(cells.nodes, stages, strict=True):
-        origins.update((net_of(each), (each, stage, node.source)) for each in node.outputs)
+        origins.update((net_of(each), (stage, node.source)) for each in node.outputs)
     fresh = itertools.count(cells.size)
     copies: dict[int, list[Literal]] = {}
     nodes_in: dict[int, list[Node]] = defaultdict(list)
@@ -91,19 +90,37 @@ def _with_registers(cells: Netlist, stages: list[int], count: int) -> Netlist:
     def seen_in(stage: int, literal: Literal) -> Literal:
         if net_of(literal) == 0:
             return literal
-        driven, born, source = origins[net_of(literal)]
-        line = copies.setdefault(net_of(literal), [driven])
+        born, source = origins[net_of(literal)]
+        line = copies.setdefault(net_of(literal), [literal & ~1])
         while len(line) <= stage - born:
-            held = 2 * next(fresh) + (driven & 1)
+            held = 2 * next(fresh)
             registers_after[born + len(line) - 1].append(
                 Register((line[-1],), (held,), source, pipeline=True)
             )
             line.append(held)
-        return line[stage - born] ^ (literal ^ driven)
+        return line[stage - born] | literal & 1
 
     for node, stage in zip(cells.nodes, stages, strict=True):
         late = node.rewired(partial(seen_in, stage))
         nodes_in[stage].append(replace(late, reset_delay=stage) if isinstance(late, Register) else late)
     outputs = {name: tuple(seen_in(count, each) for each in word) for name, word in cells.outputs.items()}
     nodes = tuple(node for stage in range(count) for node in (*nodes_in[stage], *registers_after[stage]))
-    return replace(cells, size=next(fresh), outputs=outputs, nodes=nodes)
+    return replace(cells, size=next(fresh), outputs=outputs, nodes=nodes, wires=_named_wires(cells, copies))
+
+
+def _named_wires(cells: Netlist, copies: dict[int, list[Literal]]) -> dict[str, Word]:
+    """One name for each of the textbook's results, and one after it for each of its registers.
+
+    The gateware makes a name with a dot legal and unique.
+    """
+    if not cells.wires:
+        return {}
+    results, ports = {node.outputs for node in cells.nodes}, set(cells.outputs.values())
+    names = {word: name for name, word in reversed(list(cells.wires.items())) if word in results}
+    for word, name in [*names.items(), *((word, name) for name, word in cells.inputs.items())]:
+        if word in ports and word in results:
+            names[word] = f"{name}.early"  # the port's name now belongs to the last register
+        for bit, literal in enumerate(word):
+            for ticks, held in enumerate(copies.get(net_of(literal), ())[1:], 1):
+                names[held,] = f"{name}.q{ticks}" if len(word) == 1 else f"{name}.{bit}.q{ticks}"
+    return {name: word for word, name in names.items()}
