@@ -35,7 +35,7 @@ def lower(circuit: Circuit, options: Options | None = None) -> Hardware:
         hints = flatten(cells)
     else:
         logic = Logic(target)
-        compressor = Compressor(logic, _planner(target, goal.chain_cost))
+        compressor = Compressor(logic, _planner(target, goal))
         sharer = Sharer(compressor, goal, options.effort)
         hints = tune(flatten(elaborate(circuit)), logic, partial(Level, compressor, sharer))
         cells = family_cells(hints, logic) if target.styles else portable_cells(hints)

@@ -1,222 +1,208 @@
-"""Wire up the full adders of one sum, column by column, earliest bits first."""
+"""Wire up the full adders of one sum: at each step, the adder or chain that can start soonest."""
 
 import random
-from bisect import insort
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from operator import attrgetter
+from dataclasses import dataclass
 
 from ..netlist import Adder, Literal, Node, net_of
 from ..targets import Style
 from .logic import Bit, Logic, Place, Run
 from .planning import ChainPlan
-
-_ARRIVAL = attrgetter("arrival")
-_LOOK_AHEAD = 40  # how far past the earliest bits to look for the right polarity
-_SLACK = 2  # how many later bits an adder may wait for, to leave those of free polarity to others
-_NEVER = 1e9
+from .pools import LAST, Pools
 
 
-def adders_needed(heights: Sequence[int], constant: int, columns: int) -> tuple[tuple[int, ...], int]:
-    """The full adders that leave one bit in each of the first columns, and the carries out of those."""
+def adders_needed(heights: Sequence[int], constant: int, columns: int) -> tuple[int, ...]:
+    """The full adders that leave one bit in each of the first columns."""
     adders, carries = [], 0
     for column in range(columns):
         height = carries + (heights[column] if column < len(heights) else 0)
         adders.append(height // 2)
         carries = (height + (constant >> column & 1)) // 2
-    return tuple(adders), carries
+    return tuple(adders)
 
 
-class Attempt:
-    """One wiring of a heap, which changes nothing until it is committed.
+@dataclass(frozen=True)
+class Reduction:
+    """Leave one bit in each of the first `columns` of a heap plus a constant.
 
-    `totals` has the bit left in each reduced column, and `carries` what the last of them passed on.
+    With `ripple`, the last adder of each column is a LUT, which is cheap where its total is dropped.
     """
 
-    def __init__(
-        self, logic: Logic, source: str, chains: Sequence[ChainPlan], polarities: Sequence[int]
-    ) -> None:
-        self.logic, self.target, self.source = logic, logic.target, source
-        self.chains = chains
-        self.runs = [Run(source, polarity) for polarity in polarities]
-        self.nodes: list[Node] = []
-        self.arrivals: list[float] = []
-        self.polarity: dict[int, int] = {}
-        self.inverted: set[int] = set()
-        self.totals: list[Literal] = []
-        self.carries: list[Bit] = []
-        self._carry: dict[int, Bit] = {}  # on its way along each chain
-        self._debts: dict[int, list[Bit]] = {}  # what each chain's next place computes in its LUT
-        self._matching: dict[int, tuple[Bit, ...]] = {}
+    heap: Sequence[Sequence[Literal]]
+    constant: int
+    columns: int
+    chains: Sequence[ChainPlan]
+    ripple: bool = False
 
-    def wire(self, heap: Sequence[Sequence[Literal]], constant: int, columns: int) -> "Attempt":
-        for column in range(columns):
-            given = heap[column] if column < len(heap) else ()
-            pool = sorted(
-                [*(Bit(each, self.logic.arrival[net_of(each)]) for each in given), *self.carries],
-                key=_ARRIVAL,
-            )
-            self.carries = []
-            self._reduce(column, pool, constant >> column & 1)
-        return self
+
+class Wiring:
+    """One way to wire a reduction, which changes nothing until it is committed."""
+
+    def __init__(self, logic: Logic, source: str, reduction: Reduction, polarities: Sequence[int]) -> None:
+        self.logic, self.target, self.source = logic, logic.target, source
+        self.pools = Pools(logic, reduction.columns)
+        self.polarities = polarities
+        self._nodes: list[Node] = []
+        self._runs: list[Run] = []
+        self._arrivals: list[float] = []
+        self._chains = Counter(zip(reduction.chains, polarities, strict=True))
+        self._luts: Counter[tuple[int, int | None]] = Counter()  # by column, and the absorbing chain's polarity
+        self._absorbable: dict[tuple[int, int], list[Bit]] = defaultdict(list)
+        last = self._lay_out(reduction)
+        while self._luts or self._chains:
+            self._step()
+        for column in last:
+            self._lut_adder(column, None)
+
+    @property
+    def totals(self) -> list[Literal]:
+        return [pool[0].literal for pool in self.pools.columns[:-1]]
+
+    @property
+    def carries(self) -> list[Literal]:
+        return [bit.literal for bit in self.pools.columns[-1]]
 
     def commit(self) -> None:
         logic = self.logic
-        logic.nodes += self.nodes
-        logic.arrival += self.arrivals
-        logic.runs += self.runs
-        logic.polarity.update(self.polarity)
-        logic.both_ways |= self.inverted
+        logic.nodes += self._nodes
+        logic.arrival += self._arrivals
+        logic.runs += self._runs
+        logic.polarity.update(self.pools.polarity)
+        logic.both_ways |= self.pools.inverted
 
-    def _reduce(self, column: int, pool: list[Bit], one: int) -> None:
-        here = [index for index, chain in enumerate(self.chains) if chain.start <= column < chain.end]
-        hosts = [index for index, chain in enumerate(self.chains) if column + 1 in chain.absorbing]
-        height = len(pool) + sum(len(self._debts.get(index, ())) + (index in self._carry) for index in here)
-        if height % 2 == 0:
-            pool.append(Bit(one, _NEVER))
-        elif one and not pool:
-            raise _NoBitOnAWire(here[0])
-        elif one:  # x + 1 is (not x) + 2x, which needs no adder
-            self.carries.append(pool[0])
-            pool[0] = Bit(pool[0].literal ^ 1, pool[0].arrival)
-        styles = {index: self.chains[index].styles[column - self.chains[index].start] for index in here}
-        in_luts = height // 2 - sum(style.adders for style in styles.values())
-        room: Counter[int] = Counter()
-        for index, style in styles.items():
-            room[self.runs[index].polarity] += style.matching + (index not in self._carry)
-        owed: dict[int, list[Bit]] = {}
-        for count in range(in_luts):
-            if len(pool) < 3:
-                raise _NoBitOnAWire(here[0])
-            if count < len(hosts):
-                owed[hosts[count]] = [self._adder_for_chain(pool, hosts[count])]
-            else:
-                total, carry = self._adder(self._take_awkward(pool, room), self.target.lut_delay)
-                insort(pool, total, key=_ARRIVAL)
-                self.carries.append(carry)
-        for index, style in styles.items():
-            self._place(pool, index, style, is_last=column + 1 == self.chains[index].end)
-        for index, debts in owed.items():
-            self._debts[index], self._matching[index] = debts, debts[0].parts[1:]
-        self.totals.append(pool[0].literal)
+    def _lay_out(self, reduction: Reduction) -> list[int]:
+        """Fill the pools, count the adders that are on no chain, and return the columns that ripple."""
+        heap, carries, last = reduction.heap, 0, []
+        for column in range(reduction.columns):
+            height, one = carries + sum(map(len, heap[column : column + 1])), reduction.constant >> column & 1
+            carries = (height + one) // 2
+            last += [column] * (reduction.ripple and height > 1)
+            self._luts[column, None] = height // 2 - (column in last)
+            if height % 2 == 0:
+                self.pools.put(column, Bit(one, LAST))
+            elif one:
+                self.pools.owe_one.add(column)
+        for column, literals in enumerate(heap[: reduction.columns]):
+            for literal in sorted(literals, key=lambda each: self.logic.arrival[net_of(each)]):
+                self.pools.put(column, Bit(literal, self.logic.arrival[net_of(literal)]))
+        for (chain, polarity), count in self._chains.items():
+            self._hand_over(chain, polarity, -count)
+        self._luts = +self._luts
+        return last
 
-    def _adder(self, bits: Sequence[Bit], delay: float) -> tuple[Bit, Bit]:
-        arrival = max(bit.arrival for bit in bits if bit.arrival < _NEVER) + delay
-        total = 2 * (self.logic.size + len(self.arrivals))
-        self.arrivals += arrival, arrival
-        self.nodes.append(Adder(tuple(bit.literal for bit in bits), (total, total + 2), self.source))
-        return Bit(total, arrival), Bit(total + 2, arrival)
+    def _hand_over(self, chain: ChainPlan, polarity: int, count: int) -> None:
+        """Give the adders of `count` such chains to LUTs; a negative count takes them."""
+        for column, style in enumerate(chain.styles, chain.start):
+            self._luts[column, None] += count * style.adders
+            if column in chain.absorbing and count < 0:
+                self._luts[column - 1, None] += count
+                self._luts[column - 1, polarity] -= count
 
-    def _adder_for_chain(self, pool: list[Bit], host: int) -> Bit:
-        """An adder whose total is a LUT, and whose carry a place on the host chain computes."""
-        matching = self._take_matching(pool, 2, self.runs[host].polarity, spare=1)
-        parts = (pool.pop(0), *matching)
-        total, carry = self._adder(parts, self.target.lut_delay)
-        insort(pool, total, key=_ARRIVAL)
-        return Bit(carry.literal, carry.arrival - self.target.lut_delay, parts, is_carry=True)
+    def _step(self) -> None:
+        lut = min(((self.pools.ready_at(key[0], 3), key[0], key[1] is None, key) for key in self._luts), default=None, key=lambda each: each[:3])
+        chain = min(((self._ready_at(*key), key[0].end - 1, key) for key in self._chains), default=None, key=lambda each: each[:2])
+        if lut and lut[0] < float("inf") and not (chain and chain[:2] < lut[:2]):
+            self._luts -= Counter([lut[3]])
+            self._lut_adder(*lut[3])
+            return
+        assert chain is not None
+        self._chains -= Counter([chain[2]])
+        if chain[0] < float("inf"):
+            self._chain(*chain[2])
+        else:  # the bits that each chain lacks are inside another
+            self._hand_over(*chain[2], 1)
 
-    def _place(self, pool: list[Bit], index: int, style: Style, is_last: bool) -> None:
-        target, run = self.target, self.runs[index]
-        hidden = self._debts.pop(index, [])
-        starts = index not in self._carry
-        wanted = 2 * style.adders - len(hidden) + starts
-        if len(pool) < wanted:
-            raise _NoBitOnAWire(index)
-        strict = style.matching + (starts and target.matching_carry_in)
-        matching = self._take_matching(pool, strict, run.polarity, spare=wanted - strict)
-        free = [pool.pop(0) for _ in range(wanted - strict)]
-        if starts:
-            self._carry[index] = (matching if target.matching_carry_in else free).pop()
-            run.carry_in = self._carry[index].literal
-        addends, debts = [*hidden, *free, *matching], []
-        while len(addends) > 2:
-            parts = tuple(addends[:3])
-            total, carry = self._adder(parts, 0)
-            addends[:3] = [Bit(total.literal, total.arrival, parts)]
-            debts.append(Bit(carry.literal, carry.arrival, parts, is_carry=True))
-        self._debts[index] = debts
-        total, carry = self._adder([*addends, self._carry.pop(index)], target.chain_delay)
-        matching += self._matching.pop(index, ())
-        run.places.append(Place((addends[0], addends[1]), tuple(matching), total.literal, carry.literal))
-        if not target.free_totals:
-            self.polarity[net_of(total.literal)] = self.polarity[net_of(carry.literal)] = run.polarity
-        insort(pool, total, key=_ARRIVAL)
-        if is_last:
-            self.carries.append(carry)
+    def _ready_at(self, chain: ChainPlan, polarity: int) -> float:
+        start = max(self.pools.ready_at(column, count) for column, count in enumerate(chain.needs, chain.start))
+        for column in chain.absorbing:
+            waiting = self._absorbable[column, polarity]
+            start = max(start, waiting[0].arrival if waiting else float("inf"))
+        return start
+
+    def _adder(self, bits: Sequence[Bit], arrival: float) -> tuple[Literal, Literal]:
+        total = 2 * (self.logic.size + len(self._arrivals))
+        self._arrivals += arrival, arrival
+        self._nodes.append(Adder(tuple(bit.literal for bit in bits), (total, total + 2), self.source))
+        return total, total + 2
+
+    def _lut_adder(self, column: int, absorbed_in: int | None) -> None:
+        pools = self.pools
+        if absorbed_in is not None:
+            matching = pools.take_matching(column, 2, absorbed_in, others=1)
+            bits = [*pools.take(column, 1), *matching]
+        elif self.target.free_totals and self._chains:
+            bits = pools.take_awkward(column, 3, self._room(column))
         else:
-            self._carry[index] = Bit(carry.literal, carry.arrival - target.chain_delay + target.carry_delay)
+            bits = pools.take(column, 3)
+        start = _latest(bits)
+        total, carry = self._adder(bits, start + self.target.lut_delay)
+        pools.put(column, Bit(total, start + self.target.lut_delay))
+        if absorbed_in is None:
+            pools.put(column + 1, Bit(carry, start + self.target.lut_delay))
+        else:
+            self._absorbable[column + 1, absorbed_in].append(Bit(carry, start, tuple(bits), is_carry=True))
 
-    def _polarity_of(self, bit: Bit) -> int | None:
-        """The polarity in which the bit is on a wire, or None if either can be had."""
-        net = bit.literal >> 1
-        polarity = self.polarity.get(net, self.logic.polarity.get(net))
-        if polarity is None or net in self.logic.both_ways or net in self.inverted:
-            return None
-        return polarity ^ bit.literal & 1
+    def _room(self, column: int) -> Counter[int | None]:
+        room: Counter[int | None] = Counter()
+        for (chain, polarity), count in self._chains.items():
+            if chain.start <= column < chain.end:
+                room[polarity] += count * chain.needs[column - chain.start]
+        return room
 
-    def _take_matching(self, pool: list[Bit], count: int, polarity: int, spare: int) -> list[Bit]:
-        """Of the bits that the adder takes anyway, those that can be had both ways go last."""
-        if not count:
-            return []
-        found = {bit: self._polarity_of(bit) for bit in pool[:_LOOK_AHEAD]}
-        early = set(pool[: count + spare + _SLACK])
+    def _chain(self, chain: ChainPlan, polarity: int) -> None:
+        target, pools, run = self.target, self.pools, Run(self.source, polarity)
+        hidden: list[Bit] = []
+        arrival, first_net = 0.0, len(self._arrivals)
+        for column, (style, needs) in enumerate(zip(chain.styles, chain.needs, strict=True), chain.start):
+            strict = style.matching + (column == chain.start and target.matching_carry_in)
+            matching = pools.take_matching(column, strict, polarity, others=needs - strict)
+            free = pools.take(column, needs - strict)
+            if column in chain.absorbing:
+                hidden = [self._absorbable[column, polarity].pop(0)]
+            arrival = max(arrival + target.carry_delay, _latest([*matching, *free, *hidden]) + target.chain_delay)
+            if column == chain.start:
+                carry = run.carry_in = (matching if target.matching_carry_in else free).pop().literal
+            pinned = (*matching, *(hidden[0].parts[1:] if column in chain.absorbing else ()))
+            addends, hidden = self._hide([*hidden, *free, *matching], style)
+            total, carry = self._adder([*addends, Bit(carry, 0)], 0)
+            run.places.append(Place(addends, pinned, total, carry))
+        self._runs.append(run)
+        self._arrivals[first_net:] = [arrival] * (len(self._arrivals) - first_net)
+        for column, literal in enumerate([*(place.total for place in run.places), carry], chain.start):
+            if not target.free_totals:
+                pools.polarity[net_of(literal)] = polarity
+            pools.put(column, Bit(literal, arrival))
 
-        def preference(bit: Bit) -> tuple[bool, bool, bool, bool]:
-            is_constant = bit.arrival >= _NEVER and len(pool) > count + spare
-            return is_constant, found[bit] == 1 - polarity, bit not in early, found[bit] is None
-
-        taken = sorted(sorted(found, key=preference)[:count], key=_ARRIVAL)
-        for bit in taken:
-            pool.remove(bit)
-            net = net_of(bit.literal)
-            if found[bit] == 1 - polarity:
-                self.inverted.add(net)
-            elif net and net not in self.logic.polarity:
-                self.polarity.setdefault(net, polarity ^ bit.literal & 1)
-        return taken
-
-    def _take_awkward(self, pool: list[Bit], room: Counter[int]) -> list[Bit]:
-        """LUTs take any polarity, so give them first the bits that the column's chains have no room for."""
-        if not self.target.free_totals or len(pool) > _LOOK_AHEAD:
-            return [pool.pop(0) for _ in range(3)]
-        found = {bit: self._polarity_of(bit) for bit in pool}
-        surplus = Counter(found.values())
-        surplus.subtract(room)
-        taken = []
-        for _ in range(3):
-            bit = next((bit for bit in pool if found[bit] is not None and surplus[found[bit]] > 0), pool[0])
-            surplus[found[bit]] -= 1
-            pool.remove(bit)
-            taken.append(bit)
-        return taken
+    def _hide(self, bits: list[Bit], style: Style) -> tuple[tuple[Bit, Bit], list[Bit]]:
+        """Add bits inside a place's LUT until two are left. Returns those, and the carries that are owed."""
+        owed = []
+        for _ in range(style.adders - 1):
+            parts = tuple(bits[:3])
+            total, carry = self._adder(parts, 0)
+            bits[:3] = [Bit(total, 0, parts)]
+            owed.append(Bit(carry, 0, parts, is_carry=True))
+        return (bits[0], bits[1]), owed
 
 
-class _NoBitOnAWire(Exception):
-    """The rest of a column is still inside later chains. Holds a chain to do without."""
+def _latest(bits: Sequence[Bit]) -> float:
+    return max((bit.arrival for bit in bits if bit.arrival < LAST), default=0)
 
 
-def reduce_columns(
-    logic: Logic,
-    source: str,
-    heap: Sequence[Sequence[Literal]],
-    constant: int,
-    columns: int,
-    chains: Sequence[ChainPlan],
-) -> Attempt:
+def reduce_columns(logic: Logic, source: str, reduction: Reduction) -> Wiring:
     """Try several polarities of the chains, and keep the wiring that needs the fewest inverters."""
-    rng = random.Random(len(logic.nodes))
-    polarities = [index % 2 for index in range(len(chains))]
-    try:
-        best = Attempt(logic, source, chains, polarities).wire(heap, constant, columns)
-    except _NoBitOnAWire as stuck:
-        others = [chain for index, chain in enumerate(chains) if index != stuck.args[0]]
-        return reduce_columns(logic, source, heap, constant, columns, others)
-    for _ in range(min(2 ** min(len(chains), 5), 400 // max(1, len(chains)))):
-        if not best.inverted:
+    rng, count = random.Random(len(logic.nodes)), len(reduction.chains)
+    pools = Pools(logic, 0)
+    given = Counter(pools.polarity_of(Bit(literal, 0)) for column in reduction.heap for literal in column)
+    inverted = given[1] / max(1, given[0] + given[1])
+    polarities = [round((index + 1) * inverted) - round(index * inverted) for index in range(count)]
+    best = Wiring(logic, source, reduction, polarities)
+    for _ in range(min(2 ** min(count, 5), 200 // max(1, count))):
+        if not best.pools.inverted:
             break
-        polarities = [run.polarity ^ (rng.random() < 1.5 / (len(chains) + 1)) for run in best.runs]
-        attempt = Attempt(logic, source, chains, polarities).wire(heap, constant, columns)
-        if len(attempt.inverted) <= len(best.inverted):
-            best = attempt
+        polarities = [each ^ (rng.random() < 1.5 / (count + 1)) for each in best.polarities]
+        wiring = Wiring(logic, source, reduction, polarities)
+        if len(wiring.pools.inverted) <= len(best.pools.inverted):
+            best = wiring
     best.commit()
     return best

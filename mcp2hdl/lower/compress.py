@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..netlist import Claim, Literal, Word
-from .columns import adders_needed, reduce_columns
+from .columns import Reduction, adders_needed, reduce_columns
 from .linear import Linear
 from .logic import Logic
 from .planning import ChainPlan, Planner
@@ -26,6 +26,7 @@ class _Comparison:
     columns: int
     area: float
     chains: tuple[ChainPlan, ...]
+    ripple: bool
 
 
 class Compressor:
@@ -37,9 +38,9 @@ class Compressor:
         if not width:
             return ()
         heap, constant = form.heap()
-        adders, _ = adders_needed([len(column) for column in heap], constant, width - 1)
+        adders = adders_needed([len(column) for column in heap], constant, width - 1)
         chains = self.planner.plan(adders, True)[1]
-        bits = tuple(reduce_columns(self.logic, source, heap, constant, width, chains).totals)
+        bits = tuple(reduce_columns(self.logic, source, Reduction(heap, constant, width, chains)).totals)
         weighted = tuple((bit, 1 << power) for power, bit in enumerate(bits))
         self.logic.claims.append(
             Claim(source, weighted, tuple(form.terms.items()), form.constant, 1 << width)
@@ -48,7 +49,7 @@ class Compressor:
 
     def word_area(self, form: Linear, width: int) -> float:
         heap, constant = form.heap()
-        adders, _ = adders_needed([len(column) for column in heap], constant, width)
+        adders = adders_needed([len(column) for column in heap], constant, width)
         return self.planner.plan(adders[:-1], True)[0] + sum(adders[-1:])
 
     def comparison_area(self, form: Linear, threshold: int) -> float:
@@ -57,9 +58,9 @@ class Compressor:
     def at_least(self, source: str, form: Linear, threshold: int) -> Literal:
         """Whether a sum reaches a threshold that lies inside its range."""
         logic, way = self.logic, self._cheapest(form, threshold)
-        wired = reduce_columns(logic, source, way.heap, way.constant, way.columns, way.chains)
+        wired = reduce_columns(logic, source, Reduction(way.heap, way.constant, way.columns, way.chains, way.ripple))
         kept = way.heap[: way.top + 1] if way.wraps else way.heap
-        rest = [(bit.literal, 1 << way.columns) for bit in wired.carries]
+        rest = [(bit, 1 << way.columns) for bit in wired.carries]
         rest += [
             (bit, 1 << power) for power, column in enumerate(kept) if power >= way.columns for bit in column
         ]
@@ -97,13 +98,23 @@ class Compressor:
         constant = ((1 << top) - needed) % (2 << top)
         heights = [len(column) for column in (heap[: top + 1] if wraps else heap)]
         size = self.logic.target.lut_size
-        columns, carries = 0, 0
+        columns, carries, evens = 0, 0, []
         while columns < top and carries + sum(heights[columns:]) > size:
+            evens.append(0 < carries + sum(heights[columns : columns + 1]) and (carries + sum(heights[columns : columns + 1])) % 2 == 0)
             carries = (carries + sum(heights[columns : columns + 1]) + (constant >> columns & 1)) // 2
             columns += 1
-        area, chains = self.planner.plan(adders_needed(heights, constant, columns)[0], False)
+        adders = adders_needed(heights, constant, columns)
+        area, chains = self.planner.plan(adders, False)
+        rippled_area, rippled = self.planner.plan(tuple(max(0, count - 1) for count in adders), True)
+        left = 2 * sum(map(bool, adders)) - sum(evens) + 1
+        last = sum(map(bool, adders))
+        luts = (-(-(left - 1) // (size - 1)) if size > 4 else max(last - sum(evens), -(-(left - 1) // 3)))
+        rippled_area += luts * (1 + self.planner.goal.ripple_cost)
+        ripple = rippled_area < area
+        if ripple:
+            area, chains = rippled_area, rippled
         area += -(-(carries + sum(heights[columns:]) - 1) // (size - 1))
-        return _Comparison(heap, constant, top, wraps, sign, shift, columns, area, chains)
+        return _Comparison(heap, constant, top, wraps, sign, shift, columns, area, chains, ripple)
 
 
 def subset_sums(weights: Sequence[int], start: int = 0) -> list[int]:

@@ -7,9 +7,10 @@ carries stay inside a chain or a LUT, and that is a shortest path through the co
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from ..targets import Style, Target
+from .goals import Goal
 
 # Taller sums are planned at a smaller scale, since the number of choices grows fast with the height.
 _MOST_ADDERS = 12
@@ -20,33 +21,43 @@ Debts = tuple[tuple[str, int], ...]
 """How many chains reach a column, by what they leave for it to compute."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ChainPlan:
     """A style for each column from `start` on. In the `absorbing` ones, a place adds a LUT adder's carry."""
 
     start: int
     styles: tuple[Style, ...]
-    absorbing: frozenset[int]
+    absorbing: tuple[int, ...]
 
     @property
     def end(self) -> int:
         return self.start + len(self.styles)
 
+    @cached_property
+    def needs(self) -> tuple[int, ...]:
+        """How many bits it takes from the wires of each column."""
+        inside = [0, *(style.adders for style in self.styles)]
+        return tuple(
+            2 * style.adders + 1 - inside[index] - (self.start + index in self.absorbing)
+            for index, style in enumerate(self.styles)
+        )
+
     def moved(self, columns: int) -> "ChainPlan":
-        return ChainPlan(self.start + columns, self.styles, frozenset(at + columns for at in self.absorbing))
+        return _chain_plan(self.start + columns, self.styles, tuple(at + columns for at in self.absorbing))
+
+
+_chain_plan = cache(ChainPlan)  # equal plans are one object, which hashes fast
 
 
 class Planner:
-    """`chain_cost` is the area of a chain's ends, plus whatever its delay is thought to be worth."""
-
-    def __init__(self, target: Target, chain_cost: float) -> None:
-        self.target, self.chain_cost = target, chain_cost
+    def __init__(self, target: Target, goal: Goal) -> None:
+        self.target, self.goal = target, goal
         self._cheapest = cache(self._search)
         self._choices = cache(lambda *state: list(self._enumerate(*state)))
         self.plan = cache(self._plan)
 
     def _plan(self, adders: tuple[int, ...], totals_wanted: bool) -> tuple[float, tuple[ChainPlan, ...]]:
-        """The area, and the chains in an order in which none needs a later one."""
+        """The area, and the chains."""
         if not self.target.styles:
             return self.target.adder_area * sum(adders) - (0 if totals_wanted else len(adders)), ()
         if len(adders) > _MOST_COLUMNS:
@@ -62,7 +73,7 @@ class Planner:
             rest = tuple(count - copies * part for count, part in zip(adders, piece, strict=True))
             area, chains = self.plan(rest, totals_wanted)
             area, chains = area + copies * piece_area, piece_chains * copies + chains
-        return area, tuple(sorted(chains, key=lambda chain: (chain.end, -chain.start)))
+        return area, chains
 
     def _exact(self, adders: tuple[int, ...], totals_wanted: bool) -> tuple[float, tuple[ChainPlan, ...]]:
         debts: Debts = ()
@@ -71,8 +82,6 @@ class Planner:
         for column, count in enumerate(adders):
             styles = self._cheapest(adders[column:], debts, in_luts, totals_wanted)[1]
             arriving = [chain for chain in chains if chain[0] + len(chain[1]) == column]
-            # A chain whose last place took no bits ends first, so that the others may read its total.
-            arriving.sort(key=lambda chain: chain[1][-1].takes == "carries of 5")
             for index, style in enumerate(styles):
                 chain = next((each for each in arriving if each[1][-1].leaves == style.takes), None)
                 if chain is None:
@@ -80,10 +89,15 @@ class Planner:
                 else:
                     arriving = [each for each in arriving if each is not chain]
                 chain[1].append(style)
-                if index < in_luts:
+                if index < self._absorbed(in_luts, styles, count):
                     chain[2].add(column)
             debts, in_luts = self._after(styles, count)
-        return area, tuple(ChainPlan(start, tuple(styles), frozenset(at)) for start, styles, at in chains)
+        return area, tuple(_chain_plan(start, tuple(styles), tuple(sorted(at))) for start, styles, at in chains)
+
+    def _absorbed(self, absorbable: int, styles: tuple[Style, ...], count: int) -> int:
+        """A place that absorbs takes only one bit of its column, so too many of them make one long row."""
+        in_luts, in_a_row = count - len(styles), self.goal.places_in_a_row
+        return min(absorbable, len(styles), int((1 + len(styles) + 2 * in_luts) * in_a_row / (1 + in_a_row)))
 
     def _after(self, styles: tuple[Style, ...], count: int) -> tuple[Debts, int]:
         debts = tuple(sorted(Counter(style.leaves for style in styles).items()))
@@ -99,8 +113,8 @@ class Planner:
         owed = tuple(each for each in debts if each[0])
         plain = dict(debts).get("", 0)
         for styles, starting, in_luts, after in self._choices(adders[0], owed):
-            area = len(styles) + in_luts * target.adder_area - min(absorbable, len(styles))
-            area += max(0, starting - plain) * self.chain_cost
+            area = len(styles) + in_luts * target.adder_area - self._absorbed(absorbable, styles, adders[0])
+            area += max(0, starting - plain) * self.goal.chain_cost
             if not totals_wanted and in_luts and not styles:
                 area -= target.adder_area / 2  # the column's last total is dropped
             if not totals_wanted and styles and len(adders) == 1 and not target.fed_by_a_cell:
