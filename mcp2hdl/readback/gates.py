@@ -114,11 +114,11 @@ class GateBuilder:
         return self.majority(a, b, TRUE)
 
     def choose(self, select: int, then: int, otherwise: int) -> int:
+        if select <= TRUE or then == otherwise:
+            return then if select else otherwise
         if then >> 1 in (0, select >> 1):
             return self.majority(select ^ (then in (FALSE, select ^ 1)), otherwise, then in (TRUE, select))
         if otherwise >> 1 in (0, select >> 1):
             return self.choose(select ^ 1, otherwise, then)
-        if then == otherwise:
-            return then
         # Written as a carry, since that is what the multiplexers of a carry chain are.
         return self.majority(self.xor(select, otherwise), otherwise, then)

@@ -1,0 +1,127 @@
+"""The thing that is checked or simulated: a spec, and Verilog that should match it."""
+
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ..circuit import Circuit
+from ..diagnostics import counted, suggestion
+from ..files import read_text
+from ..names import port_names
+from ..netlist import Hardware
+from ..options import Options
+from ..readback import FALSE, Gates, Literals, read_verilog
+
+
+class Subject:
+    """What is not given is compiled, written or read back when it is first needed."""
+
+    def __init__(
+        self,
+        circuit: Circuit,
+        options: Options | None = None,
+        *,
+        hardware: Hardware | None = None,
+        verilog: str | None = None,
+        file: Path | None = None,
+        gates: Gates | None = None,
+    ) -> None:
+        """`options` is None for Verilog from elsewhere, of which the compiler knows nothing."""
+        self.circuit, self.file = circuit, file
+        self.is_ours = hardware is not None or options is not None
+        self.options = hardware.options if hardware else options or Options()
+        self.ports = hardware.ports if hardware else port_names(circuit, self.options)
+        given = {"hardware": hardware, "verilog": verilog, "gates": gates}
+        vars(self).update({name: value for name, value in given.items() if value is not None})
+
+    @cached_property
+    def hardware(self) -> Hardware:
+        from ..lower import lower
+
+        return lower(self.circuit, self.options)
+
+    @cached_property
+    def verilog(self) -> str:
+        from ..gateware import export
+
+        return export(self.hardware)
+
+    @cached_property
+    def gates(self) -> Gates:
+        names = [*self.input_widths, *self.output_widths]
+        return read_verilog(self.verilog, self.ports.module, self.file or f"{self.ports.module}.v", names)
+
+    @property
+    def hints(self) -> Hardware | None:
+        return self.hardware if self.is_ours else None
+
+    @property
+    def latency(self) -> int:
+        return self.hardware.latency if self.options.pipelined else 0
+
+    @property
+    def input_widths(self) -> dict[str, int]:
+        """By the ports' names in Verilog, as in `output_widths`."""
+        widths = {port: self.circuit.inputs[name].width for name, port in self.ports.inputs.items()}
+        return widths | dict.fromkeys(self.ports.controls, 1)
+
+    @property
+    def output_widths(self) -> dict[str, int]:
+        return {port: self.circuit.output_shapes[name].width for name, port in self.ports.outputs.items()}
+
+    @property
+    def stimulus_literals(self) -> Literals:
+        """The literal that each row of a stimulus drives."""
+        inputs, controls = self.gates.inputs, self.ports.controls
+        controls_given = [inputs[name] if name in controls else [FALSE] for name in ("rst", "ce")]
+        return np.concatenate([*(inputs[port] for port in self.ports.inputs.values()), *controls_given])
+
+    def faults(self) -> list[str]:
+        """What is wrong with the module whatever its inputs are."""
+        gates = self.gates
+        faults = self._port_faults("input", self.input_widths, gates.inputs.keys())
+        faults += self._port_faults("output", self.output_widths, gates.outputs.keys())
+        faults += gates.faults
+        if not self.ports.controls and len(gates.state):
+            faults.append("the module has registers, and the spec has no delay")
+        if "clk" in self.ports.controls and "clk" in gates.inputs and not faults and self._reads_clock():
+            faults.append("clk is used as data; only its rising edge may count")
+        return faults
+
+    def _port_faults(self, kind: str, wanted: dict[str, int], present: Collection[str]) -> list[str]:
+        found = {**self.gates.inputs, **self.gates.outputs}
+        expected = self.input_widths | self.output_widths
+        spare = [port for port in present if port not in expected]
+        faults = []
+        for port, width in wanted.items():
+            if port not in found:
+                faults.append(f"the module has no {kind} {port}{suggestion(port, spare)}")
+            elif port not in present:
+                faults.append(f"the port {port} must be an {kind}")
+            elif len(found[port]) != width:
+                faults.append(f"the {kind} {port} has {counted(len(found[port]), 'bit')}, and needs {width}")
+        return faults + [f"the module has an {kind} {port}, and the spec does not" for port in spare]
+
+    def _reads_clock(self) -> bool:
+        gates = self.gates
+        clock = int(gates.inputs["clk"][0]) >> 1
+        read = np.concatenate([gates.next_state, *gates.outputs.values()]) >> 1
+        if not (gates.operands >> 1 == clock).any():
+            return clock in read
+        depends = [node == clock for node in range(len(gates))]
+        for node, (a, b, c) in enumerate((gates.operands >> 1).tolist()):
+            depends[node] |= depends[a] or depends[b] or depends[c]
+        return any(depends[node] for node in read)
+
+
+def subject_of(circuit: Circuit, options: Options | None, verilog: Path | str | None) -> Subject:
+    """A file is taken to have the options in its header, unless others are given."""
+    if verilog is None:
+        return Subject(circuit, options or Options())
+    from ..gateware import options_in
+
+    text = read_text(Path(verilog))
+    options = options_in(text) if options in (None, Options()) else options
+    return Subject(circuit, options, verilog=text, file=Path(verilog))
