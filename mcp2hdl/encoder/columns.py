@@ -19,6 +19,10 @@ ColumnKey = str | int
 Label = str | int | float | bool
 
 
+def column_name(key: ColumnKey) -> str:
+    return key if isinstance(key, str) else f"column {key}"
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """`values` are numbers, or else indices into `texts`. `lines` place each row in the file."""

@@ -9,7 +9,7 @@ import numpy as np
 from ..circuit import Circuit, Shape
 from ..diagnostics import InputError, Problem, counted
 from ..trace import Trace, to_bits
-from .columns import Column, ColumnKey, DataTable, Indices, Label
+from .columns import Column, ColumnKey, DataTable, Indices, Label, column_name
 from .rules import FixedPoint, Rule
 
 
@@ -23,6 +23,7 @@ class Encoder:
     label_column: the column that held the labels in training.
     table_width: how many columns that table had, where they are known by position. A table with one
         fewer is taken to lack the label column.
+    losses: the training loss at each threshold of a single neuron, for plots. Predictions do not use it.
     """
 
     inputs: Mapping[str, Rule] = field(default_factory=dict)
@@ -30,6 +31,7 @@ class Encoder:
     output: str | None = None
     label_column: ColumnKey | None = None
     table_width: int | None = None
+    losses: tuple[tuple[int, float], ...] | None = None
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any], circuit: Circuit) -> "Encoder":
@@ -45,10 +47,20 @@ class Encoder:
         table = {name: value for name in names if (value := getattr(self, name)) is not None}
         if self.labels is not None:
             table["labels"] = list(self.labels)
+        if self.losses is not None:
+            table["losses"] = list(map(list, self.losses))
         return table | {"inputs": {port: rule_table(rule) for port, rule in self.inputs.items()}}
 
     def rule(self, port: str) -> Rule:
         return self.inputs.get(port) or FixedPoint((port,))
+
+    def describe(self, port: str, shape: Shape) -> list[str]:
+        """Words for each item of a port, such as "radius >= 14.1"."""
+        rule = self.rule(port)
+        keys = rule.columns or range(1, shape.count // rule.items_per_column(shape) + 1)
+        return [
+            words for place, key in enumerate(keys) for words in rule.describe(column_name(key), place, shape)
+        ]
 
     def read(self, data: Any, circuit: Circuit, header: bool | None = None) -> DataTable:
         """Read a table whose header, if it has one, names this encoder's columns."""

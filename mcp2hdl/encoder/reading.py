@@ -103,13 +103,12 @@ def _from_text(text: str, path: Path, header: bool | None, expected: Collection[
     body, skipped = rows[header:], start + header
     row_lines, width = _check_widths(lines, separator, skipped, rows[0], path)
     del lines
-    proved = cells.decimal_mark(cell for row in body for cell in row)
-    decimal = proved or ("," if separator == ";" and any("," in c for row in body for c in row) else ".")
+    decimal = _decimal_mark([cell for row in body for cell in row], separator, path)
     # Only columns of many different numbers are left to pandas' parser; the rest keep their spelling.
     measured = {
         place
         for place, below in enumerate(zip(*body, strict=False))
-        if 2 * len(set(below)) > _HEAD_ROWS and proved
+        if 2 * len(set(below)) > _HEAD_ROWS and cells.is_number(below[0])
     }
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
@@ -129,6 +128,16 @@ def _from_text(text: str, path: Path, header: bool | None, expected: Collection[
     filled = np.flatnonzero(row_lines[: len(frame)])
     frame = frame.iloc[filled, : len(rows[0])]
     return _table(frame, names, row_lines[filled], path, decimal)
+
+
+def _decimal_mark(texts: Sequence[str], separator: str, path: Path) -> str:
+    if proved := cells.decimal_mark(texts):
+        return proved
+    if (doubtful := next((text for text in texts if "," in text and cells.is_number(text)), None)) is None:
+        return "."
+    mark = "." if separator == "," else ","
+    log.warning(f"{path}: reading {doubtful!r} as {cells.spelled(cells.number(doubtful, mark))}")
+    return mark
 
 
 def _check_widths(

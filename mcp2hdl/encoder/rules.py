@@ -13,6 +13,7 @@ from .columns import Column, ColumnKey, Floats, Label
 
 ALL = "all"
 TESTS = {"above": np.greater, "at_least": np.greater_equal, "below": np.less, "at_most": np.less_equal}
+_SIGNS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
 ROUNDINGS = {
     "nearest": np.rint,
     "down": np.floor,
@@ -37,6 +38,10 @@ class Rule:
         """A row of the port's items for each row of data."""
         raise NotImplementedError
 
+    def describe(self, name: str, place: int, shape: Shape) -> list[str]:
+        """Words for the items that one column gives. `place` is its index among the rule's columns."""
+        raise NotImplementedError
+
 
 @dataclass(frozen=True)
 class IsMissing(Rule):
@@ -44,6 +49,9 @@ class IsMissing(Rule):
 
     def apply(self, columns: Sequence[Column], shape: Shape) -> Items:
         return np.column_stack([column.missing for column in columns])
+
+    def describe(self, name: str, place: int, shape: Shape) -> list[str]:
+        return [f"{name} is missing"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,9 @@ class Categories(Rule):
     def apply(self, columns: Sequence[Column], shape: Shape) -> Items:
         places = np.arange(len(self.categories))
         return np.hstack([column.indices_in(self.categories)[:, None] == places for column in columns])
+
+    def describe(self, name: str, place: int, shape: Shape) -> list[str]:
+        return [f"{name} is {category}" for category in self.categories]
 
 
 @dataclass(frozen=True)
@@ -120,6 +131,12 @@ class Cuts(Numeric):
             passed = rows.shape[1] - passed
         return passed if self.values is None else np.array(self.values)[passed]
 
+    def describe(self, name: str, place: int, shape: Shape) -> list[str]:
+        cuts = self.cuts[place % len(self.cuts)]
+        if self.counts(shape):
+            return [f"{name}, by {counted(len(cuts), 'cut')}"]
+        return [f"{name} {_SIGNS[self.test]} {cut}" for cut in cuts]
+
 
 @dataclass(frozen=True)
 class FixedPoint(Numeric):
@@ -142,3 +159,7 @@ class FixedPoint(Numeric):
             whole = np.floor(steps)
             steps = whole + (steps - whole).round(9)
         return ROUNDINGS[self.rounding](steps).astype(np.int64)
+
+    def describe(self, name: str, place: int, shape: Shape) -> list[str]:
+        as_it_is = (self.step, self.offset) == (1, 0)
+        return [name if as_it_is else f"{name}, in steps of {self.step} from {self.offset}"]

@@ -48,6 +48,7 @@ _TOP: dict[str, tuple[Check, str]] = {
     "output": (lambda value: isinstance(value, str), "the name of an output"),
     "label_column": _COLUMN,
     "table_width": (lambda value: _is_whole(value) and value >= 1, "a number of columns"),
+    "losses": (_list_of(lambda v: _list_of(_is_finite)(v) and len(v) == 2), "a list of [threshold, loss]"),
     "inputs": (lambda value: isinstance(value, Mapping), "a table with a rule for each input"),
 }
 _RULE: dict[str, tuple[Check, str]] = {
@@ -99,7 +100,8 @@ def parse(table: Mapping[str, Any], circuit: Circuit) -> dict[str, Any]:
             problems += error.problems
     if problems:
         raise InputError(*problems)
-    return {**table, "inputs": rules, "labels": tuple(table["labels"]) if "labels" in table else None}
+    labels, losses = tuple(table.get("labels", ())), tuple(map(tuple, table.get("losses", ())))
+    return {**table, "inputs": rules, "labels": labels or None, "losses": losses or None}
 
 
 def _label_problems(table: Mapping[str, Any], circuit: Circuit) -> list[Problem]:

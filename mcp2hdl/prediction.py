@@ -1,0 +1,75 @@
+"""Run rows of raw data through a spec: for labels, or for a score against the right answers."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .circuit import Circuit
+from .diagnostics import InputError
+from .encoder import ColumnKey, Encoder
+from .encoder.cells import is_number
+from .learning import Score
+from .learning.dataset import rows_with_labels
+from .learning.results import printable
+from .loading import Source, load
+from .reference import evaluate
+from .trace import Trace
+
+MAX_SCORED = 2000
+_FORMULA = re.compile(r"\s*(=.|[-+@].*[(|!])")
+
+Run = Callable[[Circuit, Trace], Trace]
+"""Gives a circuit's outputs for its inputs: the reference model, a simulator or a board."""
+
+
+def predict(source: Source, data: Any, *, header: bool | None = None, run: Run = evaluate) -> list[Any]:
+    """A label for each row of a file, a data frame or an array. Nothing is fitted again.
+
+    A spec without labels gives its output's number, or a tuple where it has several.
+    """
+    spec = load(source)
+    circuit, encoder = spec.circuit, spec.encoder or Encoder()
+    return encoder.decode(run(circuit, encoder.encode(encoder.read(data, circuit, header), circuit)))
+
+
+def score(
+    source: Source,
+    data: Any,
+    label: ColumnKey | None = None,
+    *,
+    header: bool | None = None,
+    run: Run = evaluate,
+) -> Score:
+    """Compare the predictions with a column of right answers, by default the one that was learned from."""
+    spec = load(source)
+    circuit, encoder = spec.circuit, spec.encoder or Encoder()
+    table = encoder.read(data, circuit, header)
+    table = table.select(rows_with_labels(table, encoder.truth(table, label)))
+    truth = encoder.truth(table, label)
+    inputs = replace(encoder, label_column=encoder.label_column or truth.key).encode(table, circuit)
+    given = encoder.decode(run(circuit, inputs))
+    if isinstance(given[0], tuple):
+        raise InputError("the spec gives several numbers for a row; name its `labels` in [encoder]")
+    if encoder.labels is None and not truth.words.any():
+        truth = replace(truth, values=truth.numbers, texts=None)  # yes and no as 1 and 0
+    labels = list(dict.fromkeys([*(encoder.labels or sorted(given)), *given]))
+    if len(truth.categories[0]) > MAX_SCORED or len(labels) > MAX_SCORED:
+        table.fail(f"{truth} or the spec has over {MAX_SCORED:,} different labels")
+    if encoder.labels and (truth.indices_in(labels) < 0).all():
+        table.fail(f"{truth} holds none of the spec's labels, such as {labels[0]!r}")
+    places = {each: place for place, each in enumerate(labels)}
+    return Score.of(labels, truth, np.array([places[each] for each in given]))
+
+
+def format_labels(labels: Sequence[Any]) -> str:
+    """A line for each. A label that a spreadsheet would run as a formula gets an apostrophe in front."""
+
+    def line(label: Any) -> str:
+        text = ",".join(map(str, label)) if isinstance(label, tuple) else printable(label)
+        is_formula = isinstance(label, str) and _FORMULA.match(text) and not is_number(text)
+        return f"'{text}" if is_formula else text
+
+    return "\n".join(map({label: line(label) for label in set(labels)}.__getitem__, labels))
