@@ -65,7 +65,8 @@ def _forward(workload: Workload, array_type: Any, **options: Any) -> tuple[Any, 
 
 def _gathered(workload: Workload, project: Path, clocked: bool) -> str:
     """The project's sources as one text, under a `top` with our ports."""
-    sources = [path for path in sorted(project.glob("src/**/*.v")) if not path.stem.endswith("_wrapper")]
+    unused = "peer_wrapper", "lookup_table"  # Yosys stops at the second, whose default file does not exist
+    sources = [path for path in sorted(project.glob("src/**/*.v")) if path.stem not in unused]
     text = "\n".join(path.read_text(encoding="utf-8") for path in sources)
     tables: dict[str, str] = {}  # alkaid names them at random, which would defeat the cache of results
     text = re.sub(r"\btable_[0-9a-f_]{36}\b", lambda m: tables.setdefault(m[0], f"table_{len(tables)}"), text)
@@ -100,8 +101,20 @@ PEERS: dict[str, Callable[..., str]] = {
     "plain": plain,
     "alkaid shared": partial(alkaid, binary_lut=False),
     "alkaid unfused": partial(alkaid, binary_lut=False, fuse=False),
-    "alkaid xls": partial(alkaid, binary_lut=False, fuse=False, xls=True),
-    "alkaid lut4": partial(alkaid, binary_lut_width=4),
-    "alkaid lut6": partial(alkaid, binary_lut_width=6),
+    "alkaid xls": partial(alkaid, binary_lut=False, xls=True),
+    "alkaid unfused xls": partial(alkaid, binary_lut=False, fuse=False, xls=True),
+    "alkaid lut4 xls": partial(alkaid, binary_lut_width=4, xls=True),
     "da4ml": da4ml,
 }
+_FOR_ONE_NEURON = {
+    "alkaid lut4": partial(alkaid, binary_lut_width=4),
+    "alkaid lut4 unfused": partial(alkaid, binary_lut_width=4, fuse=False),
+    "alkaid lut6": partial(alkaid, binary_lut_width=6),
+    "alkaid lut6 unfused": partial(alkaid, binary_lut_width=6, fuse=False),
+    "alkaid lut6 xls": partial(alkaid, binary_lut_width=6, xls=True),
+}
+
+
+def peers_for(workload: Workload) -> dict[str, Callable[..., str]]:
+    """alkaid's tables share nothing between neurons, so layers get only the best setting that uses them."""
+    return PEERS | _FOR_ONE_NEURON if workload.is_one_neuron else PEERS

@@ -92,11 +92,13 @@ class Chain(Node):
     """A run on the FPGA's carry chain.
 
     The inputs are the carry in, then those of each position. The outputs are the totals that are
-    wanted, then the carry out if it is.
+    wanted, then the carry out if it is. `guest` is the output of a LUT that shares the cell which
+    brings the carry in.
     """
 
     positions: tuple[Position, ...]
     has_carry_out: bool
+    guest: Literal = FALSE
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,8 @@ class Target:
     absorbs_majority: a place can add the carry of an adder in LUTs, if two of its inputs match.
     matching_carry_in: the carry in must be in the chain's polarity.
     free_totals: a place can invert its total at no cost.
-    fed_by_a_cell: a chain takes a cell to start, which the end of another chain can be.
+    ends: what a chain's two ends cost. "joined": the cell that ends one chain starts the next.
+        "lodged": each takes a cell, whose LUT may do other work. "direct": the carry in is free.
     places_per_cell: chains come in whole primitives of this many places.
     """
 
@@ -42,7 +43,7 @@ class Target:
     absorbs_majority: bool = False
     matching_carry_in: bool = False
     free_totals: bool = False
-    fed_by_a_cell: bool = False
+    ends: str = "direct"
     places_per_cell: int = 1
 
     @property
@@ -63,7 +64,7 @@ TARGETS = {
             styles=(Style(matching=2),),
             matching_carry_in=True,
             free_totals=True,
-            fed_by_a_cell=True,
+            ends="lodged",
         ),
         Target(
             "ecp5",
@@ -73,7 +74,7 @@ TARGETS = {
             carry_delay=0.04,
             styles=(Style(),),
             absorbs_majority=True,
-            fed_by_a_cell=True,
+            ends="joined",
             places_per_cell=2,
         ),
         # A slice has one pin for a place's total, its carry and its O5, so no style here exports O5.

@@ -1,27 +1,16 @@
 """Arguments and options that several commands have."""
 
 import functools
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..options import GOALS, TARGET_NAMES, Options
+from ..options import DEFAULT_BAUD, GOALS, TARGET_NAMES, Options
 
 PATH = click.Path(path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-
-
-def _pipeline(context: click.Context, parameter: click.Parameter, text: str | None) -> dict[str, Any]:
-    if text is None:
-        return {}
-    if re.fullmatch(r"[0-9]+", text):
-        return {"stages": int(text)}
-    if rate := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)\s*MHz", text, re.IGNORECASE):
-        return {"megahertz": float(rate[1])}
-    raise click.BadParameter("give a number of stages, such as 4, or a clock rate, such as 200MHz")
 
 
 _HARDWARE_OPTIONS = (
@@ -49,22 +38,33 @@ _HARDWARE_OPTIONS = (
         show_default=True,
         help="Trade area against logic depth.",
     ),
-    click.option(
-        "--pipeline", metavar="N|RATE", callback=_pipeline, help="Stages (4) or a clock rate (200MHz)."
-    ),
+    click.option("--pipeline", metavar="N|RATE", help="Stages (4) or a clock rate (200MHz)."),
     click.option("--clock-enable", is_flag=True, help="Add a port ce; while it is 0, no register changes."),
+    click.option("--stream", is_flag=True, help="AXI4-Stream ports for rows and results."),
+    click.option("--beat", type=int, metavar="BITS", help="The streams' width.  [default: a whole row]"),
+    click.option(
+        "--fold", metavar="NxI", help="Keep weights in block RAM; handle N neurons and I inputs a tick (4x16)."
+    ),
+    click.option(
+        "--writable",
+        metavar="NAME",
+        multiple=True,
+        help="Make this neuron's or layer's thresholds registers. Repeat it, or give 'all'.",
+    ),
+    click.option("--uart", is_flag=True, help="A serial link for rows and results."),
+    click.option("--baud", type=int, help=f"The UART's bits a second.  [default: {DEFAULT_BAUD}]"),
+    click.option("--clock", metavar="RATE", help="The rate of clk (50MHz), for the UART and the constraints."),
 )
+_KEYS = "target textbook effort goal pipeline clock_enable stream beat fold writable uart baud clock"
 
 
 def hardware_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options of the hardware, and pass them to the command as `options`."""
 
     @functools.wraps(command)
-    def with_options(pipeline: dict[str, Any], **arguments: Any) -> None:
-        chosen = {
-            name: arguments.pop(name) for name in ("target", "textbook", "effort", "goal", "clock_enable")
-        }
-        command(options=Options(**chosen, **pipeline), **arguments)
+    def with_options(**arguments: Any) -> None:
+        options = Options.from_words({key: arguments.pop(key) for key in _KEYS.split()})
+        command(options=options, **arguments)
 
     for option in reversed(_HARDWARE_OPTIONS):
         with_options = option(with_options)

@@ -1,4 +1,4 @@
-"""A synthesised netlist through nextpnr: packed to count its cells, or placed and routed for its clock rate."""
+"""A synthesised netlist through nextpnr: packed for its area, or placed and routed for its clock rate."""
 
 import itertools
 import json
@@ -98,7 +98,7 @@ def place_and_route(
 ) -> Routed:
     """Route the design `between_registers`, with nextpnr's default placer and router.
 
-    `megahertz` is the rate to aim for; missing it is no error. Raises `ToolError` if the design does not route.
+    `megahertz` is the rate to aim for; missing it is no error. Raises `ToolError` if routing fails.
     """
 
     def follow(line: str) -> None:

@@ -15,6 +15,7 @@ from .flatten import flatten
 from .goals import GOALS
 from .joining import join_chains
 from .level import Level
+from .lodging import lodge_luts
 from .logic import Logic
 from .mapping import family_cells, portable_cells
 from .planning import Planner
@@ -44,8 +45,10 @@ def lower(circuit: Circuit, options: Options | None = None) -> Hardware:
         from .pipeline import pipeline
 
         cells, latency = pipeline(hints if options.textbook else cells, options, partial(delay, target))
-    if target.fed_by_a_cell:
-        cells = join_chains(cells, partial(delay, target), goal.longest_chain)
+    if target.ends == "joined":
+        cells = join_chains(cells, target, goal.longest_chain // (2 if options.pipelined else 1))
+    elif target.ends == "lodged":
+        cells = lodge_luts(cells)
     return Hardware(circuit, options, ports, hints, cells, latency, _free_prefix(ports))
 
 

@@ -42,7 +42,7 @@ class Wiring:
     def __init__(self, logic: Logic, source: str, reduction: Reduction, polarities: Sequence[int]) -> None:
         self.logic, self.target, self.source = logic, logic.target, source
         self.pools = Pools(logic, reduction.columns)
-        self.polarities = polarities
+        self.polarities, self._ripple = polarities, reduction.ripple
         self._nodes: list[Node] = []
         self._runs: list[Run] = []
         self._arrivals: list[float] = []
@@ -172,7 +172,9 @@ class Wiring:
         for column, literal in enumerate([*(place.total for place in run.places), carry], chain.start):
             if not target.free_totals:
                 pools.polarity[net_of(literal)] = polarity
-            pools.put(column, Bit(literal, arrival))
+            # A carry that comes late is left for a rippling LUT, which can then be the chain's last cell.
+            waits = literal == carry and self._ripple and target.ends == "lodged"
+            pools.put(column, Bit(literal, arrival + waits * target.lut_delay))
 
     def _hide(self, bits: list[Bit], style: Style) -> tuple[tuple[Bit, Bit], list[Bit]]:
         """Add bits inside a place's LUT until two are left. Returns those, and the carries that are owed."""

@@ -39,7 +39,7 @@ class Compressor:
             return ()
         heap, constant = form.heap()
         adders = adders_needed([len(column) for column in heap], constant, width - 1)
-        chains = self.planner.plan(adders, True)[1]
+        chains = self.planner.plan(adders, "totals")[1]
         bits = tuple(reduce_columns(self.logic, source, Reduction(heap, constant, width, chains)).totals)
         weighted = tuple((bit, 1 << power) for power, bit in enumerate(bits))
         self.logic.claims.append(
@@ -50,7 +50,7 @@ class Compressor:
     def word_area(self, form: Linear, width: int) -> float:
         heap, constant = form.heap()
         adders = adders_needed([len(column) for column in heap], constant, width)
-        return self.planner.plan(adders[:-1], True)[0] + sum(adders[-1:])
+        return self.planner.plan(adders[:-1], "totals")[0] + sum(adders[-1:])
 
     def comparison_area(self, form: Linear, threshold: int) -> float:
         return self._cheapest(form, threshold).area
@@ -104,8 +104,8 @@ class Compressor:
             carries = (carries + sum(heights[columns : columns + 1]) + (constant >> columns & 1)) // 2
             columns += 1
         adders = adders_needed(heights, constant, columns)
-        area, chains = self.planner.plan(adders, False)
-        rippled_area, rippled = self.planner.plan(tuple(max(0, count - 1) for count in adders), True)
+        area, chains = self.planner.plan(adders, "dropped")
+        rippled_area, rippled = self.planner.plan(tuple(max(0, count - 1) for count in adders), "rippled")
         left = 2 * sum(map(bool, adders)) - sum(evens) + 1
         last = sum(map(bool, adders))
         luts = (-(-(left - 1) // (size - 1)) if size > 4 else max(last - sum(evens), -(-(left - 1) // 3)))

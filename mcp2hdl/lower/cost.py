@@ -29,6 +29,7 @@ def area(hardware: Hardware) -> int:
             cells += target.adder_area
         elif isinstance(node, Chain):
             cells += len(node.positions) + -len(node.positions) % target.places_per_cell
+            cells += {"joined": 2, "lodged": node.inputs[0] > 1 and not node.guest, "direct": 0}[target.ends]
         elif isinstance(node, Operation):
             cells += len(node.outputs)
     for inputs, count in luts.items():

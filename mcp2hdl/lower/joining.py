@@ -1,42 +1,40 @@
 """Start each carry chain on a cell, and let the cell that ends one chain start the next."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
-from ..netlist import FALSE, Chain, Netlist, Node, Position, Register, net_of
+from ..netlist import FALSE, Chain, Netlist, Node, Position, Register
+from ..targets import Target
+from .flatten import levels
 
 
-def join_chains(netlist: Netlist, delay: Callable[[Node], float], longest: int) -> Netlist:
-    """Only chains that start about together are joined: none then needs another, or waits long for it."""
-    arrival: dict[int, float] = {}
-    depth: dict[int, int] = {}
-    by_depth: dict[int, list[tuple[float, Node]]] = {}
-    for node in netlist.nodes:
-        start = max((arrival.get(net_of(each), 0) for each in node.inputs), default=0)
-        level = max((depth.get(net_of(each), 0) for each in node.inputs), default=0) + 1
-        by_depth.setdefault(level, []).append((start, node))
-        if not isinstance(node, Register):
-            for literal in node.outputs:
-                arrival[net_of(literal)], depth[net_of(literal)] = start + delay(node), level
+def join_chains(netlist: Netlist, target: Target, longest: int) -> Netlist:
+    """Only chains of one level and one pipeline stage are joined: none then needs another, or waits long."""
     nodes: list[Node] = []
-    for level in sorted(by_depth):
-        run: list[Chain] = []
-        length = 0
-        for _, node in by_depth[level]:
-            if not isinstance(node, Chain):
-                nodes.append(node)
-                continue
-            if run and (length + len(node.positions) > longest or run[-1].positions[-1].width):
-                nodes.append(_joined(run))
-                run, length = [], 0
-            run.append(node)
-            length += len(node.positions)
-        if run:
-            nodes.append(_joined(run))
+    for is_register, stage in groupby(netlist.nodes, key=lambda node: isinstance(node, Register) and node.pipeline):
+        for level in [list(stage)] if is_register else levels(list(stage)):
+            nodes += [node for node in level if not isinstance(node, Chain)]
+            chains = [node for node in level if isinstance(node, Chain)]
+            nodes += [_joined(run, target) for run in _runs(chains, longest)]
     return replace(netlist, nodes=tuple(nodes))
 
 
-def _joined(chains: Sequence[Chain]) -> Chain:
+def _runs(chains: Sequence[Chain], longest: int) -> list[list[Chain]]:
+    """Neighbours stay together, since they read the same bits. A run ends, if it can, on a whole primitive."""
+    runs: list[list[Chain]] = []
+    length = 0
+    for chain in chains:
+        is_full = length + len(chain.positions) > (longest if length % 2 == 0 else 1.25 * longest)
+        if not runs or is_full or runs[-1][-1].positions[-1].width:
+            runs.append([])
+            length = 0
+        runs[-1].append(chain)
+        length += len(chain.positions)
+    return runs
+
+
+def _joined(chains: Sequence[Chain], target: Target) -> Chain:
     inputs, positions = [FALSE], list[Position]()
     for chain in chains:
         carry_in = chain.inputs[0]
@@ -45,4 +43,6 @@ def _joined(chains: Sequence[Chain]) -> Chain:
         positions[-1:] = [feed, *chain.positions]
         inputs += [carry_in ^ inverted, *chain.inputs[1:]]
     outputs = tuple(literal for chain in chains for literal in chain.outputs)
-    return Chain(tuple(inputs), outputs, chains[0].source, tuple(positions), False)
+    # nextpnr ends every chain with a primitive of its own, which can bring the last carry out.
+    spare = not positions[-1].width and len(positions) % target.places_per_cell == 1
+    return Chain(tuple(inputs), outputs, chains[0].source, tuple(positions[: len(positions) - spare]), spare)

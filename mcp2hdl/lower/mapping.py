@@ -151,7 +151,7 @@ class _Mapper:
             replace(p, has_total=each is not None)
             for p, each in zip(node.positions[:length], kept, strict=False)
         ]
-        direct = not self.target.fed_by_a_cell and not positions[-1].width and not positions[-2].has_total
+        direct = self.target.ends == "direct" and not positions[-1].width and not positions[-2].has_total
         inputs = node.inputs[: 1 + sum(position.width for position in positions)]
         wanted = tuple(each for each in kept if each is not None)
         return Chain(inputs, wanted, node.source, tuple(positions[:-1] if direct else positions), direct)

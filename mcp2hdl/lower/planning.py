@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from typing import Literal
+
 from ..targets import Style, Target
 from .goals import Goal
 
@@ -17,6 +19,11 @@ _MOST_ADDERS = 12
 # A chain this long still fits a column of the smallest chips.
 _MOST_COLUMNS = 64
 
+# What a chain's start costs on average, beside the cell that ends it.
+_FEED = {"direct": 0, "joined": 0.15, "lodged": 0.3}
+
+Ending = Literal["totals", "dropped", "rippled"]
+"""Each column's last total is wanted, or dropped, or its last adder is a LUT outside the plan."""
 Debts = tuple[tuple[str, int], ...]
 """How many chains reach a column, by what they leave for it to compute."""
 
@@ -56,31 +63,31 @@ class Planner:
         self._choices = cache(lambda *state: list(self._enumerate(*state)))
         self.plan = cache(self._plan)
 
-    def _plan(self, adders: tuple[int, ...], totals_wanted: bool) -> tuple[float, tuple[ChainPlan, ...]]:
+    def _plan(self, adders: tuple[int, ...], ending: Ending) -> tuple[float, tuple[ChainPlan, ...]]:
         """The area, and the chains."""
         if not self.target.styles:
-            return self.target.adder_area * sum(adders) - (0 if totals_wanted else len(adders)), ()
+            return self.target.adder_area * sum(adders) - (len(adders) if ending == "dropped" else 0), ()
         if len(adders) > _MOST_COLUMNS:
-            area, chains = self.plan(adders[:_MOST_COLUMNS], totals_wanted)
-            upper_area, upper = self.plan(adders[_MOST_COLUMNS:], totals_wanted)
+            area, chains = self.plan(adders[:_MOST_COLUMNS], ending)
+            upper_area, upper = self.plan(adders[_MOST_COLUMNS:], ending)
             area, chains = area + upper_area, chains + tuple(chain.moved(_MOST_COLUMNS) for chain in upper)
         elif max(adders, default=0) <= _MOST_ADDERS:
-            area, chains = self._exact(adders, totals_wanted)
+            area, chains = self._exact(adders, ending)
         else:
             scale = -(-max(adders) // _MOST_ADDERS)
             piece, copies = tuple(count // scale for count in adders), max(1, scale // 2)
-            piece_area, piece_chains = self.plan(piece, True)
+            piece_area, piece_chains = self.plan(piece, "totals")
             rest = tuple(count - copies * part for count, part in zip(adders, piece, strict=True))
-            area, chains = self.plan(rest, totals_wanted)
+            area, chains = self.plan(rest, ending)
             area, chains = area + copies * piece_area, piece_chains * copies + chains
         return area, chains
 
-    def _exact(self, adders: tuple[int, ...], totals_wanted: bool) -> tuple[float, tuple[ChainPlan, ...]]:
+    def _exact(self, adders: tuple[int, ...], ending: Ending) -> tuple[float, tuple[ChainPlan, ...]]:
         debts: Debts = ()
-        in_luts, area = 0, self._cheapest(adders, (), 0, totals_wanted)[0]
+        in_luts, area = 0, self._cheapest(adders, (), 0, ending)[0]
         chains: list[tuple[int, list[Style], set[int]]] = []
         for column, count in enumerate(adders):
-            styles = self._cheapest(adders[column:], debts, in_luts, totals_wanted)[1]
+            styles = self._cheapest(adders[column:], debts, in_luts, ending)[1]
             arriving = [chain for chain in chains if chain[0] + len(chain[1]) == column]
             for index, style in enumerate(styles):
                 chain = next((each for each in arriving if each[1][-1].leaves == style.takes), None)
@@ -104,7 +111,7 @@ class Planner:
         return debts, count - sum(style.adders for style in styles) if self.target.absorbs_majority else 0
 
     def _search(
-        self, adders: tuple[int, ...], debts: Debts, absorbable: int, totals_wanted: bool
+        self, adders: tuple[int, ...], debts: Debts, absorbable: int, ending: Ending
     ) -> tuple[float, tuple[Style, ...]]:
         """The least area from this column on, and this column's styles."""
         if not adders:
@@ -114,12 +121,14 @@ class Planner:
         plain = dict(debts).get("", 0)
         for styles, starting, in_luts, after in self._choices(adders[0], owed):
             area = len(styles) + in_luts * target.adder_area - self._absorbed(absorbable, styles, adders[0])
-            area += max(0, starting - plain) * self.goal.chain_cost
-            if not totals_wanted and in_luts and not styles:
+            area += max(0, starting - plain) * (self.goal.chain_cost + _FEED[target.ends])
+            if ending == "dropped" and in_luts and not styles:
                 area -= target.adder_area / 2  # the column's last total is dropped
-            if not totals_wanted and styles and len(adders) == 1 and not target.fed_by_a_cell:
+            if ending == "dropped" and styles and len(adders) == 1 and target.ends == "direct":
                 area -= 1  # with no total beside it, the last carry has a pin of its own
-            area += self._cheapest(adders[1:], *after, totals_wanted)[0]
+            if target.ends == "lodged":  # a LUT that finishes a column can be one chain's last cell
+                area -= (ending == "rippled" and plain > starting) + (ending != "totals" and len(adders) == 1 and bool(styles))
+            area += self._cheapest(adders[1:], *after, ending)[0]
             if area < best[0]:
                 best = area, styles  # type: ignore[assignment]
         return best

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Const
+from amaranth import Const, Value
 
 from ...netlist import FALSE, TRUE, Chain, Position, Table
 from ..wires import Wires
@@ -24,8 +24,7 @@ def emit(wires: Wires, cells: Sequence[Table | Chain]) -> None:
 
 def _chain(wires: Wires, chain: Chain) -> None:
     name, halves = wires.name(chain.outputs[0]), [*places(chain), _IDLE]
-    # nextpnr spends a cell on any CIN that is driven, even by a constant. The first half never reads it.
-    carry = wires.spare(f"{name}_undefined")
+    carry: Value = wires[FALSE]  # never read, and written as x
     for first in range(0, len(chain.positions), 2):
         pins: dict[str, Any] = {"i_CIN": carry}
         for half, (position, inputs, total) in enumerate(halves[first : first + 2]):
@@ -35,7 +34,8 @@ def _chain(wires: Wires, chain: Chain) -> None:
             pins[f"o_S{half}"] = (
                 wires.spare(f"{name}_s{first + half}") if total is None else wires.signal((total,))
             )
-        carry = wires.spare(f"{name}_c{first}")
+        is_result = chain.has_carry_out and first + 2 == len(chain.positions)
+        carry = wires.signal(chain.outputs[-1:]) if is_result else wires.spare(f"{name}_c{first}")
         wires.instance("CCU2C", chain, "carry", a_keep=1, **pins, o_COUT=carry)
 
 

@@ -1,0 +1,90 @@
+"""From gates and tables to threshold logic."""
+
+from collections.abc import Iterator, Sequence
+
+from ...circuit import Circuit
+from ...threshold_functions import Weights
+from ..result import Finding
+from ..source import Logic
+from .counting import by_count, on_other_outputs
+from .functions import Function, study
+from .graph import FALSE, Graph
+from .mapping import map_to_neurons
+from .naming import to_circuit
+from .network import Network
+from .structures import add_gate, decision_tree, short_cover
+
+_MAX_NODES_TO_COMPARE = 6_000
+
+
+def convert(logic: Logic) -> tuple[Circuit, list[Finding]]:
+    sources = [*logic.input_nets, *logic.latches]
+    graph = Graph(len(sources))
+    nets = _add_gates(graph, logic, sources, factor=True)
+    targets = [*logic.output_nets, *(latch.input for latch in logic.latches.values())]
+    frees = [nets[logic.free[net]] if net in logic.free else FALSE for net in logic.output_nets]
+    frees += [FALSE] * len(logic.latches)
+    wanted = [
+        (graph.both(nets[net], free ^ 1), graph.both(nets[net] ^ 1, free ^ 1))
+        for net, free in zip(targets, frees, strict=True)
+    ]
+    functions = study(graph, wanted)
+    structures = [[nets[net] for net in targets]]
+    if any(len(gate.cubes or ()) > 1 for gate in logic.gates.values()) and logic.is_table:
+        flat = _add_gates(graph, logic, sources, factor=False)
+        structures.append([flat[net] for net in targets])
+    network = _smallest_network(graph, functions, structures)
+    findings = [
+        Finding(net, tuple(sources[node - 1] for node in function.support), function.answer)
+        for net, function in zip(logic.output_nets, functions, strict=False)
+    ]
+    return to_circuit(logic, network, nets), findings
+
+
+def _add_gates(graph: Graph, logic: Logic, sources: Sequence[str], factor: bool) -> dict[str, int]:
+    nets = {net: 2 * node for node, net in enumerate(sources, 1)}
+    for net, gate in logic.gates.items():
+        nets[net] = add_gate(graph, gate, [nets[each] for each in gate.inputs], factor)
+    return nets
+
+
+def _smallest_network(graph: Graph, functions: list[Function], structures: list[list[int]]) -> Network:
+    """Which structure gives the fewest neurons shows only after mapping, so try those that look near."""
+    single = {
+        index: graph.unit(function.literals, function.answer)
+        for index, function in enumerate(functions)
+        if isinstance(function.answer, Weights)
+    }
+    summed = on_other_outputs(graph, functions)
+    for index, function in enumerate(functions):
+        if index not in single and index not in summed and (literal := by_count(graph, function)) is not None:
+            summed[index] = literal
+    done = single | summed
+    if len(graph.nodes) < 10 * _MAX_NODES_TO_COMPARE:
+        structures += _from_tables(graph, functions, structures[0], done)
+    candidates = [tuple(done.get(index, each) for index, each in enumerate(roots)) for roots in structures]
+    candidates.append(tuple(single.get(index, each) for index, each in enumerate(structures[0])))
+    sizes = {roots: len(graph.cone(roots)) for roots in candidates}
+    least = min(sizes.values())
+    limit = max(least, min(3 * least + 200, _MAX_NODES_TO_COMPARE))
+    networks = [map_to_neurons(graph, roots) for roots, size in sizes.items() if size <= limit]
+    for network in networks:
+        network.merge()
+    return min(networks, key=Network.cost)
+
+
+def _from_tables(
+    graph: Graph, functions: list[Function], given: list[int], done: dict[int, int]
+) -> Iterator[list[int]]:
+    """Structures that forget the source's, and use its don't-cares."""
+    flat, factored, trees = list(given), list(given), list(given)
+    for index, function in enumerate(functions):
+        if function.tables is None or index in done:
+            continue
+        (on, off), literals = function.tables, function.literals
+        trees[index] = decision_tree(graph, on, literals)
+        covers = [(short_cover(on, off, literals), 0), (short_cover(off, on, literals), 1)]
+        if found := [(cubes, inverted) for cubes, inverted in covers if cubes is not None]:
+            cubes, inverted = min(found, key=lambda cover: sum(map(len, cover[0])))
+            flat[index], factored[index] = graph.flat(cubes) ^ inverted, graph.factored(cubes) ^ inverted
+    yield from (flat, factored, trees)

@@ -1,0 +1,61 @@
+"""Turn a network into a circuit, with the source's ports, and its names where a neuron equals a net."""
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from ...circuit import Bus, Circuit, Delay, Element, Neuron
+from ...threshold_functions import Weights
+from ..source import Logic, bits_of
+from .graph import Unit
+from .network import Network
+
+
+def to_circuit(logic: Logic, network: Network, nets: Mapping[str, int]) -> Circuit:
+    """The roots are the outputs and then what the latches read. `nets` has each net's literal in the graph."""
+    sources = [*logic.input_nets, *logic.latches]
+    signals = {2 * node: net for node, net in enumerate(sources, 1)}
+    taken = {*nets, *logic.inputs, *logic.outputs}
+    fresh = (name for name in (f"n{number}" for number in count(1)) if name not in taken)
+    wanted = list(zip([*logic.output_nets, *(each.input for each in logic.latches.values())], network.roots, strict=True))
+    # Each neuron is built the way up that a port or a named net needs; its readers can take either.
+    named: dict[int, tuple[int, str]] = {}
+    copies: dict[str, int] = {}
+    for net, literal in wanted:
+        if literal >> 1 in network.units and literal >> 1 not in named and net not in copies:
+            named[literal >> 1] = literal, net
+        elif net not in sources and named.get(literal >> 1, (0, None))[1] != net:
+            copies.setdefault(net, literal)
+    for node, literal, name in _inner_names(network, nets, {net for net, _ in wanted}, fresh, named):
+        named[node] = literal, name
+    signals |= dict(named.values())
+
+    def neuron(name: str, unit: Unit) -> Neuron:
+        upright = [named.get(node, (2 * node,))[0] for node in unit.nodes]
+        flipped = Unit.over(upright, unit.weights)
+        weights = {signals[literal]: weight for literal, (_, weight) in zip(upright, flipped.terms, strict=True)}
+        return Neuron(name, weights, threshold=flipped.threshold)
+
+    def unit_of(literal: int) -> Unit:
+        unit = network.units.get(literal >> 1) or Unit.over([literal & ~1], Weights((1,), 1))
+        return unit.inverted() if literal & 1 else unit
+
+    elements: list[Element] = [Delay(net, latch.input, latch.initial) for net, latch in logic.latches.items()]
+    elements += [neuron(named[node][1], unit_of(named[node][0])) for node in sorted(network.units)]
+    for net, literal in copies.items():
+        elements.append(Bus(net, signals[literal]) if literal in signals else neuron(net, unit_of(literal)))
+        signals.setdefault(literal, net)
+    elements += [Bus(port, bits_of(port, width)) for port, width in logic.outputs.items() if width > 1]
+    return Circuit(logic.name, logic.inputs, list(logic.outputs), elements)
+
+
+def _inner_names(
+    network: Network, nets: Mapping[str, int], ports: set[str], fresh: Iterator[str], named: Mapping[int, object]
+) -> list[tuple[int, int, str]]:
+    plain = {literal: net for net, literal in reversed(nets.items()) if "#" not in net and net not in ports}
+    names = []
+    for node in sorted(network.units.keys() - named.keys()):
+        origin = network.origins.get(node, -1)
+        inverted = origin not in plain and origin ^ 1 in plain
+        name = plain.get(origin ^ inverted) or next(fresh)
+        names.append((node, 2 * node + inverted, name))
+    return names

@@ -1,0 +1,162 @@
+"""Fit the output's scores: logistic loss on the rows, plus a price for each LUT."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..encoder.columns import Floats, Indices
+from .cost import FULL_ADDER, making, signed_digits, width
+from .model import Feature, Model, Term, values_of
+from .quadratic import Quadratic
+from .variables import Codes, Variable
+
+_NEWCOMERS = 40
+_RIVALS = 3
+_DAMPING = 4
+_ROWS_FOR_CURVATURE = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Rows to fit. `chances` has a row per class: the labels themselves, or what a teacher makes of them."""
+
+    codes: Codes
+    chances: Floats
+    row_weights: Floats
+    ridge: float
+
+
+@dataclass(eq=False)
+class State:
+    """Weights in units of log odds, on centred terms. With two classes, class 0 stays at a score of 0."""
+
+    weights: Floats
+    bias: Floats
+    scores: Floats
+
+    def copy(self) -> "State":
+        return State(self.weights.copy(), self.bias.copy(), self.scores.copy())
+
+
+def softmax(scores: Floats) -> Floats:
+    powers = np.exp(scores - scores.max(axis=0))
+    return powers / powers.sum(axis=0)
+
+
+class Scorer:
+    """Newton steps, one class at a time. Each step is a `Quadratic` over the terms that look promising."""
+
+    def __init__(self, lesson: Lesson, variables: Sequence[Variable], terms: Sequence[Term], making_is_free: bool = False) -> None:
+        self.lesson, self.variables, self.making_is_free = lesson, variables, making_is_free
+        classes, rows = lesson.chances.shape
+        self.free = range(classes == 2, classes)
+        bias = np.log(lesson.chances @ lesson.row_weights + 0.1)
+        bias -= bias[0]
+        self.state = State(np.zeros((classes, 0)), bias, np.repeat(bias[:, None], rows, 1))
+        self.terms: list[Term] = []
+        self.values = np.zeros((0, rows), np.float32)
+        self.facts = np.zeros((5, 0))
+        self._draws = np.random.RandomState(0).random_sample(rows)
+        self.add(terms)
+
+    def add(self, terms: Sequence[Term]) -> None:
+        known = set(self.terms)
+        terms = [term for term in dict.fromkeys(terms) if term not in known]
+        values = values_of(terms, self.lesson.codes)
+        means = values.mean(axis=1)
+        values -= means[:, None]
+        widths = np.array([width(term, self.variables) for term in terms])
+        swings = np.where(widths > 1, 4 * np.einsum("tr,tr->t", values, values) / values.shape[1] + 0.1, 1)
+        luts = [0 if self.making_is_free else making(term, self.variables) for term in terms]
+        groups = [t.variable if isinstance(t, Feature) else -1 - len(known) - n for n, t in enumerate(terms)]
+        self.terms += terms
+        self.values = np.vstack([self.values, values]) if known else values
+        self.facts = np.hstack([self.facts, [means, self.lesson.ridge * swings, luts, widths, groups]])
+        self.means, self.ridges, self.luts, self.widths, self.groups = self.facts
+        self.state.weights = np.pad(self.state.weights, ((0, 0), (0, len(terms))))
+
+    def loss(self, state: State) -> float:
+        scores = state.scores - state.scores.max(axis=0)
+        each = np.log(np.exp(scores).sum(axis=0)) - np.einsum("kr,kr->r", self.lesson.chances, scores)
+        return each @ self.lesson.row_weights + (state.weights**2 @ self.ridges).sum() / 2
+
+    def slopes(self, state: State, row: int) -> tuple[Floats, Floats]:
+        """Each example's pull on one class's score, and a curvature that does not vanish where it is wrong."""
+        given, wanted = softmax(state.scores)[row], self.lesson.chances[row]
+        curvature = (given * (1 - given) + wanted * (1 - wanted)) / 2 + (wanted - given) ** 2 / 4
+        curvature = np.maximum(curvature, 0.8 * given * (1 - given)) + 1e-4
+        return (wanted - given) * self.lesson.row_weights, curvature * self.lesson.row_weights
+
+    def refit(self, price: float, sweeps: int) -> None:
+        """Move the real weights towards the best for this price per LUT."""
+        for row in list(self.free) * sweeps:
+            self._step(self.state, row, price)
+
+    def whole(self, price: float, largest: int, tries: int) -> Model:
+        """The best of several tries at whole weights, each with another value for a weight of 1."""
+        sizes = abs(self.state.weights).ravel()
+        best, lowest, best_step = self.state, np.inf, 1.0
+        if sizes.any():
+            top = np.quantile(sizes[sizes > 0], 0.9)
+            shares = (0.7, 0.5, 0.35, 0.85, 0.25, 0.125) if largest > 1 else (1.5, 1, 2, 3, 1.2, 4)
+            for step in (top / largest / share for share in shares[:tries]):
+                state = self.state.copy()
+                for row in self.free:
+                    self._step(state, row, price, step, largest)
+                weights = np.rint(state.weights / step)
+                luts = FULL_ADDER * (signed_digits(weights) @ self.widths).sum() + weights.any(0) @ self.luts
+                if (total := self.loss(state) + price * luts) < lowest:
+                    best, lowest, best_step = state, total, step
+        weights, bias = np.rint(best.weights / best_step), (best.bias - best.weights @ self.means) / best_step
+        if len(weights) == 2:
+            return Model.of_used(self.terms, weights[1:], np.floor(bias[1:]))
+        shifts = bias - np.arange(8)[:, None] / 8
+        bias = np.rint(shifts[(shifts - np.rint(shifts)).var(axis=1).argmin()])
+        return Model.of_used(self.terms, weights, bias - bias.min())
+
+    def _step(self, state: State, row: int, price: float, step: float = 0, largest: int = 0) -> None:
+        pulls, curvature = self.slopes(state, row)
+        weights = state.weights[row]
+        # Rows far from the boundary hardly bend the loss, so a sample of them stands for the rest.
+        wanted = max(_ROWS_FOR_CURVATURE, 20 * np.count_nonzero(weights))
+        odds = np.minimum(1, curvature / curvature.mean() * wanted / len(curvature) * 2)
+        rows = np.flatnonzero(self._draws < odds)
+        bend = (curvature[rows] / odds[rows]).astype(np.float32)
+        sample = self.values.take(rows, axis=1)
+        centres = sample @ bend / bend.sum()
+        sample -= centres[:, None]
+        sample *= np.sqrt(bend)
+        slope = self.values @ pulls.astype(np.float32) - centres * pulls.sum() - self.ridges * weights
+        shared = np.delete(state.weights, row, 0).any(axis=0)
+        opening, per_digit = price * np.where(shared, 0, self.luts), price * FULL_ADDER * self.widths
+        chosen = self._promising(sample, slope, np.flatnonzero(weights), opening + per_digit)
+        sample = sample[chosen].astype(float)
+        # The damping keeps a term that the sample missed from taking a wild step.
+        damping = _DAMPING * curvature.mean() * self.ridges[chosen] / self.lesson.ridge
+        gram = sample @ sample.T + np.diag(self.ridges[chosen] + damping)
+        problem = Quadratic(gram, slope[chosen] + gram @ weights[chosen], opening[chosen], per_digit[chosen])
+        if step:
+            solution = step * problem.in_steps_of(step).whole_solution(weights[chosen], largest)
+        else:
+            solution = problem.sparse_solution(weights[chosen])
+        change = solution - weights[chosen]
+        moved = np.flatnonzero(change)
+        lift = pulls.sum() / curvature.sum() - change @ centres[chosen]
+        state.weights[row, chosen] = solution
+        state.bias[row] += lift
+        state.scores[row] += change[moved].astype(np.float32) @ self.values[chosen[moved]] + lift
+
+    def _promising(self, sample: np.ndarray, slope: Floats, active: Indices, prices: Floats) -> Indices:
+        """The terms in use, those most like them, and those that would gain most, two at most per variable."""
+        diagonal = np.einsum("tr,tr->t", sample, sample) + self.ridges
+        rows = (sample[active] @ sample.T).astype(float)
+        explained = np.linalg.inv(rows[:, active] + np.diag(self.ridges[active] + 1e-5 * diagonal[active])) @ rows
+        spread = (diagonal - np.einsum("at,at->t", rows, explained)).clip(1e-2 * diagonal)
+        gain = (slope - slope[active] @ explained) ** 2 / spread / prices
+        order = np.lexsort((-gain, self.groups))
+        leading = order[self.groups[order] != np.append([np.nan] * 2, self.groups[order])[:-2]]
+        newcomers = leading[np.argsort(-gain[leading], kind="stable")[: _NEWCOMERS + len(active) // 2]]
+        likeness = -(rows**2) / diagonal
+        rivals = likeness.argpartition(min(_RIVALS, len(slope) - 1), axis=1)[:, : _RIVALS + 1]
+        return np.unique(np.concatenate([active, newcomers, rivals.ravel()]))
