@@ -74,7 +74,7 @@ class Body:
             wires.bind(word, self.ports[self.port_names.inputs[name]])
         self._declare()
         for name, word in netlist.outputs.items():  # a node drives a one-bit port directly
-            if len(word) == 1 and word[0] % 2 == 0 and not netlist.wires:
+            if len(word) == 1 and word[0] % 2 == 0 and not (netlist.wires or netlist.ports):
                 wires.bind_if_free(word[0], self.ports[self.port_names.outputs[name]])
         if self.emit_cells:
             self.emit_cells(wires, [node for node in netlist.nodes if isinstance(node, Table | Chain)])

@@ -26,7 +26,8 @@ def tidy(rtlil: str, port_order: Sequence[str]) -> str:
     text = "\n".join(_gather_unused(_OPERATOR.sub(_padded, module)) for module in modules)
     if len(modules) > 1:
         text = re.sub(r"(?m)^(module|  cell) \\\S+", lambda name: name[0].replace(".", "_"), text)
-    return text + "\n"
+    # nextpnr spends a cell on bringing in a constant carry, and Amaranth has no way to say "any value".
+    return text.replace("connect \\CIN 1'0", "connect \\CIN 1'x") + "\n"
 
 
 def _padded(cell: re.Match[str]) -> str:

@@ -47,7 +47,9 @@ class Wiring:
         self._runs: list[Run] = []
         self._arrivals: list[float] = []
         self._chains = Counter(zip(reduction.chains, polarities, strict=True))
-        self._luts: Counter[tuple[int, int | None]] = Counter()  # by column, and the absorbing chain's polarity
+        self._luts: Counter[tuple[int, int | None]] = (
+            Counter()
+        )  # by column, and the absorbing chain's polarity
         self._absorbable: dict[tuple[int, int], list[Bit]] = defaultdict(list)
         last = self._lay_out(reduction)
         while self._luts or self._chains:
@@ -100,8 +102,16 @@ class Wiring:
                 self._luts[column - 1, polarity] -= count
 
     def _step(self) -> None:
-        lut = min(((self.pools.ready_at(key[0], 3), key[0], key[1] is None, key) for key in self._luts), default=None, key=lambda each: each[:3])
-        chain = min(((self._ready_at(*key), key[0].end - 1, key) for key in self._chains), default=None, key=lambda each: each[:2])
+        lut = min(
+            ((self.pools.ready_at(key[0], 3), key[0], key[1] is None, key) for key in self._luts),
+            default=None,
+            key=lambda each: each[:3],
+        )
+        chain = min(
+            ((self._ready_at(*key), key[0].end - 1, key) for key in self._chains),
+            default=None,
+            key=lambda each: each[:2],
+        )
         if lut and lut[0] < float("inf") and not (chain and chain[:2] < lut[:2]):
             self._luts -= Counter([lut[3]])
             self._lut_adder(*lut[3])
@@ -114,7 +124,9 @@ class Wiring:
             self._hand_over(*chain[2], 1)
 
     def _ready_at(self, chain: ChainPlan, polarity: int) -> float:
-        start = max(self.pools.ready_at(column, count) for column, count in enumerate(chain.needs, chain.start))
+        start = max(
+            self.pools.ready_at(column, count) for column, count in enumerate(chain.needs, chain.start)
+        )
         for column in chain.absorbing:
             waiting = self._absorbable[column, polarity]
             start = max(start, waiting[0].arrival if waiting else float("inf"))
@@ -160,7 +172,9 @@ class Wiring:
             free = pools.take(column, needs - strict)
             if column in chain.absorbing:
                 hidden = [self._absorbable[column, polarity].pop(0)]
-            arrival = max(arrival + target.carry_delay, _latest([*matching, *free, *hidden]) + target.chain_delay)
+            arrival = max(
+                arrival + target.carry_delay, _latest([*matching, *free, *hidden]) + target.chain_delay
+            )
             if column == chain.start:
                 carry = run.carry_in = (matching if target.matching_carry_in else free).pop().literal
             pinned = (*matching, *(hidden[0].parts[1:] if column in chain.absorbing else ()))

@@ -58,7 +58,9 @@ class Compressor:
     def at_least(self, source: str, form: Linear, threshold: int) -> Literal:
         """Whether a sum reaches a threshold that lies inside its range."""
         logic, way = self.logic, self._cheapest(form, threshold)
-        wired = reduce_columns(logic, source, Reduction(way.heap, way.constant, way.columns, way.chains, way.ripple))
+        wired = reduce_columns(
+            logic, source, Reduction(way.heap, way.constant, way.columns, way.chains, way.ripple)
+        )
         kept = way.heap[: way.top + 1] if way.wraps else way.heap
         rest = [(bit, 1 << way.columns) for bit in wired.carries]
         rest += [
@@ -100,7 +102,10 @@ class Compressor:
         size = self.logic.target.lut_size
         columns, carries, evens = 0, 0, []
         while columns < top and carries + sum(heights[columns:]) > size:
-            evens.append(0 < carries + sum(heights[columns : columns + 1]) and (carries + sum(heights[columns : columns + 1])) % 2 == 0)
+            evens.append(
+                0 < carries + sum(heights[columns : columns + 1])
+                and (carries + sum(heights[columns : columns + 1])) % 2 == 0
+            )
             carries = (carries + sum(heights[columns : columns + 1]) + (constant >> columns & 1)) // 2
             columns += 1
         adders = adders_needed(heights, constant, columns)
@@ -108,7 +113,7 @@ class Compressor:
         rippled_area, rippled = self.planner.plan(tuple(max(0, count - 1) for count in adders), "rippled")
         left = 2 * sum(map(bool, adders)) - sum(evens) + 1
         last = sum(map(bool, adders))
-        luts = (-(-(left - 1) // (size - 1)) if size > 4 else max(last - sum(evens), -(-(left - 1) // 3)))
+        luts = -(-(left - 1) // (size - 1)) if size > 4 else max(last - sum(evens), -(-(left - 1) // 3))
         rippled_area += luts * (1 + self.planner.goal.ripple_cost)
         ripple = rippled_area < area
         if ripple:

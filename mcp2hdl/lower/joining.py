@@ -12,7 +12,9 @@ from .flatten import levels
 def join_chains(netlist: Netlist, target: Target, longest: int) -> Netlist:
     """Only chains of one level and one pipeline stage are joined: none then needs another, or waits long."""
     nodes: list[Node] = []
-    for is_register, stage in groupby(netlist.nodes, key=lambda node: isinstance(node, Register) and node.pipeline):
+    for is_register, stage in groupby(
+        netlist.nodes, key=lambda node: isinstance(node, Register) and node.pipeline
+    ):
         for level in [list(stage)] if is_register else levels(list(stage)):
             nodes += [node for node in level if not isinstance(node, Chain)]
             chains = [node for node in level if isinstance(node, Chain)]

@@ -23,9 +23,15 @@ def lodge_luts(netlist: Netlist) -> Netlist:
         for literal in node.inputs:
             readers[literal & ~1].append(node)
     lodged: set[Literal] = set()
-    chains = {index: _ended_in_reader(node, readers, lodged) for index, node in enumerate(netlist.nodes) if isinstance(node, Chain)}
+    chains = {
+        index: _ended_in_reader(node, readers, lodged)
+        for index, node in enumerate(netlist.nodes)
+        if isinstance(node, Chain)
+    }
     guests = _match_guests(chains, readers, lodged)
-    flipped = {chain.outputs[-1] ^ 1 for chain in chains.values() if chain.has_carry_out and chain.outputs[-1] & 1}
+    flipped = {
+        chain.outputs[-1] ^ 1 for chain in chains.values() if chain.has_carry_out and chain.outputs[-1] & 1
+    }
     for index, (pin, guest) in guests.items():
         inputs = list(chains[index].inputs)
         inputs[0], inputs[pin] = inputs[pin], inputs[0]
@@ -78,7 +84,11 @@ def _match_guests(
     guests = {}
     for index in sorted(offers, key=lambda index: len(offers[index])):
         inputs = chains[index].inputs
-        free = [(pin, guest) for pin, guest in offers[index] if guest not in lodged and fed[inputs[pin]] < FEEDS_PER_NET]
+        free = [
+            (pin, guest)
+            for pin, guest in offers[index]
+            if guest not in lodged and fed[inputs[pin]] < FEEDS_PER_NET
+        ]
         if free:
             pin, guest = guests[index] = min(free, key=lambda offer: wanted[offer[1]])
             lodged.add(guest)

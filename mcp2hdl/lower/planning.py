@@ -99,7 +99,9 @@ class Planner:
                 if index < self._absorbed(in_luts, styles, count):
                     chain[2].add(column)
             debts, in_luts = self._after(styles, count)
-        return area, tuple(_chain_plan(start, tuple(styles), tuple(sorted(at))) for start, styles, at in chains)
+        return area, tuple(
+            _chain_plan(start, tuple(styles), tuple(sorted(at))) for start, styles, at in chains
+        )
 
     def _absorbed(self, absorbable: int, styles: tuple[Style, ...], count: int) -> int:
         """A place that absorbs takes only one bit of its column, so too many of them make one long row."""
@@ -127,7 +129,9 @@ class Planner:
             if ending == "dropped" and styles and len(adders) == 1 and target.ends == "direct":
                 area -= 1  # with no total beside it, the last carry has a pin of its own
             if target.ends == "lodged":  # a LUT that finishes a column can be one chain's last cell
-                area -= (ending == "rippled" and plain > starting) + (ending != "totals" and len(adders) == 1 and bool(styles))
+                area -= (ending == "rippled" and plain > starting) + (
+                    ending != "totals" and len(adders) == 1 and bool(styles)
+                )
             area += self._cheapest(adders[1:], *after, ending)[0]
             if area < best[0]:
                 best = area, styles  # type: ignore[assignment]

@@ -79,7 +79,9 @@ class Pools:
         surplus.subtract(room)
         taken = []
         for _ in range(count):
-            awkward = (bit for bit in pool[:_LOOK_AHEAD] if found[bit] is not None and surplus[found[bit]] > 0)
+            awkward = (
+                bit for bit in pool[:_LOOK_AHEAD] if found[bit] is not None and surplus[found[bit]] > 0
+            )
             bit = next(awkward, pool[0])
             surplus[found[bit]] -= 1
             pool.remove(bit)

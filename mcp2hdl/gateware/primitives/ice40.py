@@ -35,7 +35,9 @@ def emit(wires: Wires, cells: Sequence[Table | Chain]) -> None:
 
 
 def _lut(wires: Wires, table: Table, carries: set[Literal], feed: tuple[Literal, Literal] | None) -> None:
-    others = sorted((each for each in table.inputs if each not in (feed or ())), key=lambda each: each not in carries)
+    others = sorted(
+        (each for each in table.inputs if each not in (feed or ())), key=lambda each: each not in carries
+    )
     i3, *others = [*others, FALSE, FALSE, FALSE, FALSE]
     if feed:
         pins = others[0], *feed, i3
@@ -44,7 +46,9 @@ def _lut(wires: Wires, table: Table, carries: set[Literal], feed: tuple[Literal,
     on_pin = dict(zip(pins, truth.variables(4), strict=True))
     function = truth.compose(table.truth, tuple(on_pin[each] for each in table.inputs), 4)
     output = wires.signal(table.outputs)
-    wires.instance("SB_LUT4", table, "lut", p_LUT_INIT=Const(function, 16), **tied(wires, _PINS, pins, FALSE), o_O=output)
+    wires.instance(
+        "SB_LUT4", table, "lut", p_LUT_INIT=Const(function, 16), **tied(wires, _PINS, pins, FALSE), o_O=output
+    )
 
 
 def _chain(wires: Wires, chain: Chain, feed: tuple[Literal, Literal] | None) -> None:
@@ -52,15 +56,21 @@ def _chain(wires: Wires, chain: Chain, feed: tuple[Literal, Literal] | None) -> 
     name, carry = wires.name(chain.outputs[0]), wires[chain.inputs[0]]
     if feed:  # the majority of x, 0 and 1, which Yosys would take out
         start, carry = wires[FALSE if TRUE in feed else TRUE], wires.spare(f"{name}_fed")
-        wires.instance("SB_CARRY", chain, "feed", a_keep=1, **tied(wires, _PINS[:2], feed, FALSE), i_CI=start, o_CO=carry)
+        wires.instance(
+            "SB_CARRY", chain, "feed", a_keep=1, **tied(wires, _PINS[:2], feed, FALSE), i_CI=start, o_CO=carry
+        )
     for index, (_position, addends, total) in enumerate(places(chain)):
         if total is not None:
             function = (_I1 ^ _I2 ^ _I3 if addends else _I3) ^ truth.ones(4) * (total & 1)
             pins = tied(wires, _PINS[:3], (FALSE, *addends), FALSE)
             output = wires.signal((total & ~1,))
-            wires.instance("SB_LUT4", chain, "sum", p_LUT_INIT=Const(function, 16), **pins, i_I3=carry, o_O=output)
+            wires.instance(
+                "SB_LUT4", chain, "sum", p_LUT_INIT=Const(function, 16), **pins, i_I3=carry, o_O=output
+            )
         is_last = index + 1 == len(chain.positions)
         if chain.has_carry_out or not is_last:
             output = wires.signal(chain.outputs[-1:]) if is_last else wires.spare(f"{name}_c{index}")
-            wires.instance("SB_CARRY", chain, "carry", **tied(wires, _PINS[:2], addends, FALSE), i_CI=carry, o_CO=output)
+            wires.instance(
+                "SB_CARRY", chain, "carry", **tied(wires, _PINS[:2], addends, FALSE), i_CI=carry, o_CO=output
+            )
             carry = output
