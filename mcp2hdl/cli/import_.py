@@ -20,12 +20,20 @@ def _widths(context: click.Context, parameter: click.Parameter, texts: tuple[str
 
 @click.command("import")
 @click.argument("source", metavar="FILE")
-@click.option("-o", "--output", "spec", type=PATH, metavar="SPEC", help="The spec to write; without it, only report.")
+@click.option(
+    "-o", "--output", "spec", type=PATH, metavar="SPEC", help="The spec to write; without it, only report."
+)
 @click.option("--format", metavar="NAME", help="expression, table, digital, pla, blif, bench or onnx.")
 @click.option(
-    "--outputs", multiple=True, callback=_names, metavar="A,B", help="A table's output columns, or outputs to keep."
+    "--outputs",
+    multiple=True,
+    callback=_names,
+    metavar="A,B",
+    help="A table's output columns, or outputs to keep.",
 )
-@click.option("--bits", multiple=True, callback=_widths, metavar="A=4", help="The width of a column of numbers.")
+@click.option(
+    "--bits", multiple=True, callback=_widths, metavar="A=4", help="The width of a column of numbers."
+)
 @click.option("--input-format", metavar="Q6.10", help="Fixed point for a network's unquantised input.")
 @click.option("--scores", is_flag=True, help="Give a network's integer scores, and not the winning class.")
 @click.option("--explain", is_flag=True, help="Say of every output why one neuron will or will not do.")
@@ -61,7 +69,14 @@ def command(
         imported = import_expression(source, spec, outputs=outputs, force=force)
     else:
         imported = import_file(
-            source, spec, format=format, outputs=outputs, bits=bits, input_format=input_format, scores=scores, force=force
+            source,
+            spec,
+            format=format,
+            outputs=outputs,
+            bits=bits,
+            input_format=input_format,
+            scores=scores,
+            force=force,
         )
     click.echo(json.dumps(imported.to_json()) if as_json else imported.report(explain))
     if not imported.check.passed:

@@ -62,14 +62,18 @@ def import_expression(
     text: str, output: Path | str | None = None, *, outputs: Sequence[str] = (), force: bool = False
 ) -> Imported:
     """Like `import_file`, for an expression such as "y = a & (b | !c)", or several split by semicolons."""
-    logic = read_expressions(split_lines(text, "expression"), _design_name(output, force, "expression"), "expression")
+    logic = read_expressions(
+        split_lines(text, "expression"), _design_name(output, force, "expression"), "expression"
+    )
     return _saved(import_logic(logic.keeping(outputs, "expression")), output, force, " ".join(text.split()))
 
 
 def looks_like_expression(text: str) -> bool:
     """Whether a word on the command line has an operator in it, and cannot be meant for a file."""
     try:
-        return not re.search(r"[./\\]", text) and not re.fullmatch(r"[-\w]*", text) and not Path(text).exists()
+        return (
+            not re.search(r"[./\\]", text) and not re.fullmatch(r"[-\w]*", text) and not Path(text).exists()
+        )
     except OSError:  # too long for a file's name
         return True
 

@@ -37,7 +37,11 @@ def check_logic(logic: Logic, circuit: Circuit) -> Check:
             values = _evaluate(logic, dict(zip(sources, map(_packed, bits), strict=True)), bits.shape[1])
             results = model.settle(bits[:inputs], bits[inputs:])[watched]
             for place, (net, result) in enumerate(zip(nets, results, strict=True)):
-                free = values[logic.free[net]] if net in logic.free and place < len(nets) - len(logic.latches) else 0
+                free = (
+                    values[logic.free[net]]
+                    if net in logic.free and place < len(nets) - len(logic.latches)
+                    else 0
+                )
                 if wrong := (values[net] ^ _packed(result)) & ~free:
                     row = bits[:, wrong.bit_length() - 1]
                     where = " ".join(f"{name}={bit}" for name, bit in zip(sources, row, strict=True))
@@ -63,12 +67,16 @@ def _sampled_rows(logic: Logic, sources: list[str], batch: int) -> Iterator[Bits
 
     def random_rows(count: int) -> Bits:
         density = np.where(generator.random(count) < 0.5, 0.5, generator.beta(0.4, 0.4, count))
-        return (generator.integers(256, size=(len(sources), count), dtype=np.uint8) < 256 * density).view(np.uint8)
+        return (generator.integers(256, size=(len(sources), count), dtype=np.uint8) < 256 * density).view(
+            np.uint8
+        )
 
     for _ in range(0, _RANDOM_ROWS, batch):
         yield random_rows(min(batch, _RANDOM_ROWS))
     place = {net: index for index, net in enumerate(sources)}
-    direct = (gate for gate in logic.gates.values() if len(gate.inputs) > 4 and set(gate.inputs) <= place.keys())
+    direct = (
+        gate for gate in logic.gates.values() if len(gate.inputs) > 4 and set(gate.inputs) <= place.keys()
+    )
     cubes = list(dict.fromkeys((gate.inputs, cube) for gate in direct for cube in gate.cubes or ()))
     if not cubes:
         return

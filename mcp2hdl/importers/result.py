@@ -48,7 +48,9 @@ class Finding:
             return f"{self.output} cannot be one neuron: {2 * len(firing)} rows contradict each other (see --json)"
         rows = [(self.inputs, self.output), *((row, "1") for row in firing), *((row, "0") for row in silent)]
         table = [
-            "    " + " ".join(f"{cell:>{len(name)}}" for cell, name in zip(row, self.inputs, strict=True)) + f" | {value}"
+            "    "
+            + " ".join(f"{cell:>{len(name)}}" for cell, name in zip(row, self.inputs, strict=True))
+            + f" | {value}"
             for row, value in rows
         ]
         return "\n".join(
@@ -83,7 +85,9 @@ class Imported:
         lines = [*map(str, shown)]
         if rest := self.findings[len(shown) :]:
             single = sum(isinstance(finding.answer, Weights) for finding in rest)
-            lines.append(f"outputs not shown: {len(rest)}, and one neuron each makes {single} (--explain shows all)")
+            lines.append(
+                f"outputs not shown: {len(rest)}, and one neuron each makes {single} (--explain shows all)"
+            )
         return "\n".join([*lines, self.summary, str(self.check)])
 
     def __str__(self) -> str:
@@ -91,4 +95,6 @@ class Imported:
 
     def to_json(self) -> dict[str, Any]:
         facts = {"spec": self.path and str(self.path), **self.figures, "check": asdict(self.check)}
-        return facts | ({"outputs": [finding.to_json() for finding in self.findings]} if self.findings else {})
+        return facts | (
+            {"outputs": [finding.to_json() for finding in self.findings]} if self.findings else {}
+        )

@@ -131,7 +131,9 @@ class Logic:
     def _drive(self, net: str, line: Line) -> None:
         if net in self._driven:
             first = self._driven[net].number
-            line.fail(f"{net!r} is defined twice" + ("" if first == line.number else f", first on line {first}"))
+            line.fail(
+                f"{net!r} is defined twice" + ("" if first == line.number else f", first on line {first}")
+            )
         self._driven[net] = line
 
     def finish(self, file: Path | str) -> "Logic":

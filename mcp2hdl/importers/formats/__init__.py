@@ -40,7 +40,9 @@ def read_logic(path: Path, kind: str | None, outputs: Sequence[str], bits: Mappi
         return _TABLES[kind](read_lines(path), path, outputs, bits)
     if bits:
         Line(path).fail("--bits is for the columns of a truth table")
-    logic = _NETLISTS[kind](path) if kind in _NETLISTS else read_expressions(read_lines(path), path.stem, path)
+    logic = (
+        _NETLISTS[kind](path) if kind in _NETLISTS else read_expressions(read_lines(path), path.stem, path)
+    )
     return logic.keeping(outputs, path)
 
 

@@ -41,9 +41,13 @@ def _driver(kind: str, table: str | None, inputs: tuple[str, ...], line: Line) -
     if table is not None:
         rows = int(table, 16)
         if len(inputs) > _MAX_LUT_INPUTS or rows >> (1 << len(inputs)):
-            line.fail(f"the table does not fit {counted(len(inputs), 'input')}; a LUT has up to {_MAX_LUT_INPUTS}")
+            line.fail(
+                f"the table does not fit {counted(len(inputs), 'input')}; a LUT has up to {_MAX_LUT_INPUTS}"
+            )
         firing = (row for row in range(1 << len(inputs)) if rows >> row & 1)
-        return Gate(inputs, tuple("".join(str(row >> bit & 1) for bit in range(len(inputs))) for row in firing))
+        return Gate(
+            inputs, tuple("".join(str(row >> bit & 1) for bit in range(len(inputs))) for row in firing)
+        )
     if kind in _ANY_WIDTH:
         if not inputs:
             line.fail(f"{kind} needs at least one input")

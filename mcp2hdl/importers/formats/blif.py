@@ -48,7 +48,9 @@ def _size(model: Model, models: dict[str, Model], known: dict[str, int], within:
         for (name, *pins), line in [*model.parts, *(model.dont_cares.parts if model.dont_cares else ())]:
             if name not in models or models[name].is_black_box:
                 hint = "; in Yosys, run `techmap; dffunmap` before `write_blif`" if name[0] == "$" else ""
-                line.fail(f"the file has no logic for {name!r}{hint or suggestion(name, set(models) - {name})}")
+                line.fail(
+                    f"the file has no logic for {name!r}{hint or suggestion(name, set(models) - {name})}"
+                )
             if name in (*within, model.name):
                 line.fail(f"the model {name!r} contains itself")
             if len(within) >= _MAX_NESTING:
@@ -79,7 +81,9 @@ class _Writer:
     def _write_latch(self, words: list[str], line: Line, rename: Callable[[str], str]) -> None:
         initial = words[-1] if len(words) in (3, 5) else "3"
         if not 2 <= len(words) <= 5 or initial not in ("0", "1", "2", "3"):
-            line.fail("expected .latch INPUT OUTPUT, then perhaps a type and a clock, then perhaps 0, 1, 2 or 3")
+            line.fail(
+                "expected .latch INPUT OUTPUT, then perhaps a type and a clock, then perhaps 0, 1, 2 or 3"
+            )
         if len(words) > 3:
             if (kind := words[2].lower()) != "re":
                 line.fail(f"this latch {_LATCH_TYPES.get(kind, 'has an unknown type')}; {_ONLY_EDGES}")

@@ -89,7 +89,11 @@ def _models(path: Path, files: list[Path]) -> list[Model]:
             rows[0].fail(f"a row of a table belongs after .names, and this follows {keyword}")
         if keyword == ".search":
             other = path.parent / " ".join(words)
-            if not words or "\0" in line.code or not other.resolve().is_relative_to(files[0].parent.resolve()):
+            if (
+                not words
+                or "\0" in line.code
+                or not other.resolve().is_relative_to(files[0].parent.resolve())
+            ):
                 line.fail(".search takes a file in the folder of the imported file, or below it")
             if other.resolve() not in [file.resolve() for file in files]:
                 files.append(other)
@@ -141,7 +145,9 @@ def _cover(inputs: tuple[str, ...], rows: list[Line]) -> Gate:
         cubes.append("".join(pieces))
         values.add(value)
         if len(cubes[-1]) != len(inputs) or cubes[-1].strip("01-") or value not in ("0", "1"):
-            line.fail(f"expected {counted(len(inputs), 'input')} of 0, 1 or -, a space, and an output of 0 or 1")
+            line.fail(
+                f"expected {counted(len(inputs), 'input')} of 0, 1 or -, a space, and an output of 0 or 1"
+            )
         if len(values) > 1:
             line.fail("the rows of one .names all end in 1, or all in 0")
     return Gate(inputs, tuple(cubes), inverted=values == {"0"})

@@ -9,14 +9,18 @@ from ..source import Line, Logic
 from .truth_table import read_truth_table
 
 
-def read_digital_circuit(lines: list[Line], path: Path, outputs: Sequence[str], bits: Mapping[str, int]) -> Logic:
+def read_digital_circuit(
+    lines: list[Line], path: Path, outputs: Sequence[str], bits: Mapping[str, int]
+) -> Logic:
     try:
         root = ElementTree.fromstring("\n".join(line.text or "" for line in lines))
     except ElementTree.ParseError as error:
         Line(path).fail(f"this is not a circuit of Digital's ({error})")
     tests = [each.text or "" for each in root.iterfind(".//testData/dataString")]
     if len(tests) != 1:
-        Line(path).fail(f"the table comes from the circuit's one test case, and it has {counted(len(tests), 'test case')}")
+        Line(path).fail(
+            f"the table comes from the circuit's one test case, and it has {counted(len(tests), 'test case')}"
+        )
     first = next((index for index, line in enumerate(lines) if "<dataString>" in (line.text or "")), 0)
     table = [Line(path, first + number, text) for number, text in enumerate(tests[0].split("\n"), 1)]
     columns = next((line.code.split() for line in table if line.code), [])

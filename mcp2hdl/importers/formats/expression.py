@@ -31,7 +31,9 @@ def read_expressions(lines: list[Line], name: str, file: Path | str) -> Logic:
     parser = _Parser(lines, Logic(name))
     parser.parse()
     logic, lists = parser.logic, parser.lists
-    inputs = lists.get("INORDER") or [each for text, each in parser.read.items() if text not in parser.defined]
+    inputs = lists.get("INORDER") or [
+        each for text, each in parser.read.items() if text not in parser.defined
+    ]
     for token in inputs:
         logic.add_input(token.text, token.line)
     for token in lists.get("OUTORDER") or parser.defined.values():

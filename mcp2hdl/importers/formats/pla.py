@@ -116,7 +116,9 @@ def _rows(body: list[Line], inputs: int, outputs: int) -> Iterator[Row]:
         if len(text) == inputs + outputs:
             row = Row(text[:inputs].translate(_MEANING[0]), text[inputs:].translate(_MEANING[1]), first)
             if wrong := row.inputs.strip("01-") or row.outputs.strip("01-~"):
-                first.fail(f"{wrong[0]!r} has no meaning here: an input is 0, 1 or -, and an output may be ~ too")
+                first.fail(
+                    f"{wrong[0]!r} has no meaning here: an input is 0, 1 or -, and an output may be ~ too"
+                )
             yield row
             text, first = "", None
     if first:

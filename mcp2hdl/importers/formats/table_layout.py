@@ -49,7 +49,7 @@ def read_sheet(lines: list[Line], path: Path) -> Sheet:
     elif "|" not in lines[0].code and any("(" in line.code or _SCRIPT.match(line.code) for line in lines[1:]):
         rows = [(lines[0].code.split(), lines[0])]
         for numbers, line in run_script(lines[1:]):
-            rows.append((["-" if number is None else hex(number) for number in numbers], line))
+            rows.append((["-" if number is None else f"({number})" for number in numbers], line))
             if len(rows) > MAX_ROWS + 1:
                 line.fail(f"the table has more rows than the limit of {MAX_ROWS:,}")
     else:

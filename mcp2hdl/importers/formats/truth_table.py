@@ -70,7 +70,9 @@ def _first_output(sheet: Sheet) -> int:
                     names = ", ".join(column.name for column in columns[count:])
                     log.warning("taking %s for the output columns; --outputs names others", names)
                 return count
-    sheet.header.fail(f'this table does not mark its outputs; name them, as in --outputs "{columns[-1].name}"')
+    sheet.header.fail(
+        f'this table does not mark its outputs; name them, as in --outputs "{columns[-1].name}"'
+    )
 
 
 def _spell_in_bits(column: Column, sheet: Sheet) -> None:
@@ -94,12 +96,14 @@ def _spell_in_bits(column: Column, sheet: Sheet) -> None:
 
 
 def _number(cell: str) -> int | None:
+    cell = cell.removeprefix("(").removesuffix(")")  # Digital's mark of a computed value
     return int(cell, 10 if cell.lstrip("+-").isdigit() else 0) if _NUMBER.fullmatch(cell) else None
 
 
 def _width(column: Column, cells: list[str], sheet: Sheet) -> int:
     stated = [cell.lower() for cell in cells if cell.lower() not in _ANY]
-    if len(stated) > 1 and len({len(cell) for cell in stated}) == 1 and not "".join(stated).strip("01x-"):
+    are_bits = not "".join(stated).strip("01x-") and not all(cell.startswith("0x") for cell in stated)
+    if are_bits and len(stated) > 1 and len({len(cell) for cell in stated}) == 1:
         return max(len(stated[0]), 1)
     numbers = [_number(cell) or 0 for cell in stated]
     large = [number for number in numbers if number > 1]
@@ -115,7 +119,11 @@ def _bits(cell: str, width: int, is_logisim: bool) -> str | None:
     """The bits of one cell, the highest first."""
     if width == 1:
         cell = _WORDS.get(cell, cell)
-    if len(cell) == width and not cell.strip("01x-") and not re.fullmatch(r"-1|0x[01]+", cell * (not is_logisim)):
+    if (
+        len(cell) == width
+        and not cell.strip("01x-")
+        and not re.fullmatch(r"-1|0x[01]+", cell * (not is_logisim))
+    ):
         return cell.replace("x", "-")
     if is_logisim and len(cell) == (width + 3) // 4 and re.fullmatch(r"[-0-9a-fx]+", cell):
         bits = "".join("----" if digit in "x-" else f"{int(digit, 16):04b}" for digit in cell)

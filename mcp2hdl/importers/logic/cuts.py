@@ -18,12 +18,16 @@ class Cut(NamedTuple):
 def joined(a: Cut, b: Cut, leaves: tuple[int, ...]) -> Cut:
     """The AND of two cuts, over those of their leaves that matter."""
     place = leaves.index
-    table, kept = _product(a.table, tuple(map(place, a.leaves)), b.table, tuple(map(place, b.leaves)), len(leaves))
+    table, kept = _product(
+        a.table, tuple(map(place, a.leaves)), b.table, tuple(map(place, b.leaves)), len(leaves)
+    )
     return Cut(leaves if len(kept) == len(leaves) else tuple(leaves[each] for each in kept), table)
 
 
 @lru_cache(maxsize=1 << 18)
-def _product(a: int, at_a: tuple[int, ...], b: int, at_b: tuple[int, ...], size: int) -> tuple[int, list[int]]:
+def _product(
+    a: int, at_a: tuple[int, ...], b: int, at_b: tuple[int, ...], size: int
+) -> tuple[int, list[int]]:
     table = _spread(a, at_a, size) & _spread(b, at_b, size)
     if all((table & each) >> (1 << place) != table & ~each for place, each in enumerate(variables(size))):
         return table, list(range(size))

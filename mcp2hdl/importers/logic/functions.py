@@ -50,7 +50,9 @@ def study(graph: Graph, wanted: Sequence[tuple[int, int]]) -> list[Function]:
         for function in functions:
             if (size := len(function.support)) <= MAX_TABLE_INPUTS:
                 inputs = dict(zip(function.support, variables(size), strict=True))
-                on, off = function.tables = _pair(graph.simulate(inputs, ones(size), (function.on, function.off)))
+                on, off = function.tables = _pair(
+                    graph.simulate(inputs, ones(size), (function.on, function.off))
+                )
                 function.answer = decide(on, off, size)
             elif function.answer is None and size <= MAX_INPUTS and failures < _MAX_FAILED_SEARCHES:
                 _search_diagram(graph, function)

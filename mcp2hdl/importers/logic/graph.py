@@ -29,7 +29,9 @@ class Unit:
         for literal, weight in zip(literals, weights.weights, strict=True):
             merged[literal >> 1] += -weight if literal & 1 else weight
             threshold -= weight * (literal & 1)
-        return cls(tuple(sorted((node, weight) for node, weight in merged.items() if node and weight)), threshold)
+        return cls(
+            tuple(sorted((node, weight) for node, weight in merged.items() if node and weight)), threshold
+        )
 
     @property
     def nodes(self) -> list[int]:
@@ -131,7 +133,9 @@ class Graph:
             rest = [cube for cube in rest if literal not in cube]
             counts.subtract(each for cube in sharing for each in cube)
             common = frozenset.intersection(*sharing)
-            terms.append(self.all_of([*common, self.factored((cube - common for cube in sharing), depth + 1)]))
+            terms.append(
+                self.all_of([*common, self.factored((cube - common for cube in sharing), depth + 1)])
+            )
         return self.any_of([*terms, *map(self.all_of, rest)])
 
     def simulate(self, inputs: dict[int, int], ones: int, literals: Sequence[int]) -> list[int]:

@@ -75,7 +75,9 @@ class _Mapper:
             own = [Cut(leaves, table ^ ones(len(leaves))) for leaves, table in own]
         return [(cut, set(cut.leaves)) for cut in own]
 
-    def _best_cuts(self, node: int, left: list[tuple[Cut, set[int]]], right: list[tuple[Cut, set[int]]]) -> list[Cut]:
+    def _best_cuts(
+        self, node: int, left: list[tuple[Cut, set[int]]], right: list[tuple[Cut, set[int]]]
+    ) -> list[Cut]:
         ranked: dict[Cut, float] = {}
         seen = set()
         flow = self.flow
@@ -126,7 +128,9 @@ class _Mapper:
             return len(match.units) - shared + sum(self.flow[leaf] for leaf in match.cut.leaves)
 
         for node in self.order:
-            match = self.chosen[node] = min(self.matches[node], key=lambda each: (flow(each), self._level(each)))
+            match = self.chosen[node] = min(
+                self.matches[node], key=lambda each: (flow(each), self._level(each))
+            )
             self.flow[node], self.levels[node] = flow(match) / self.readers[node], self._level(match)
         for root in self.roots:
             self.uses[root >> 1] += 1

@@ -16,7 +16,11 @@ def to_circuit(logic: Logic, network: Network, nets: Mapping[str, int]) -> Circu
     signals = {2 * node: net for node, net in enumerate(sources, 1)}
     taken = {*nets, *logic.inputs, *logic.outputs}
     fresh = (name for name in (f"n{number}" for number in count(1)) if name not in taken)
-    wanted = list(zip([*logic.output_nets, *(each.input for each in logic.latches.values())], network.roots, strict=True))
+    wanted = list(
+        zip(
+            [*logic.output_nets, *(each.input for each in logic.latches.values())], network.roots, strict=True
+        )
+    )
     # Each neuron is built the way up that a port or a named net needs; its readers can take either.
     named: dict[int, tuple[int, str]] = {}
     copies: dict[str, int] = {}
@@ -32,7 +36,9 @@ def to_circuit(logic: Logic, network: Network, nets: Mapping[str, int]) -> Circu
     def neuron(name: str, unit: Unit) -> Neuron:
         upright = [named.get(node, (2 * node,))[0] for node in unit.nodes]
         flipped = Unit.over(upright, unit.weights)
-        weights = {signals[literal]: weight for literal, (_, weight) in zip(upright, flipped.terms, strict=True)}
+        weights = {
+            signals[literal]: weight for literal, (_, weight) in zip(upright, flipped.terms, strict=True)
+        }
         return Neuron(name, weights, threshold=flipped.threshold)
 
     def unit_of(literal: int) -> Unit:
@@ -49,7 +55,11 @@ def to_circuit(logic: Logic, network: Network, nets: Mapping[str, int]) -> Circu
 
 
 def _inner_names(
-    network: Network, nets: Mapping[str, int], ports: set[str], fresh: Iterator[str], named: Mapping[int, object]
+    network: Network,
+    nets: Mapping[str, int],
+    ports: set[str],
+    fresh: Iterator[str],
+    named: Mapping[int, object],
 ) -> list[tuple[int, int, str]]:
     plain = {literal: net for net, literal in reversed(nets.items()) if "#" not in net and net not in ports}
     names = []

@@ -46,7 +46,10 @@ class Network:
         while count != len(self.units):
             count = len(self.units)
             for node in sorted(self.units.keys() - kept, key=lambda each: (len(readers[each]), each)):
-                if len(readers[node]) <= _MAX_READERS and (merged := self._merged(node, readers[node])) is not None:
+                if (
+                    len(readers[node]) <= _MAX_READERS
+                    and (merged := self._merged(node, readers[node])) is not None
+                ):
                     for changed in node, *merged:
                         for read in self.units[changed].nodes:
                             readers[read].discard(changed)
@@ -74,7 +77,9 @@ def _taken_in(outer: Unit, node: int, inner: Unit) -> Unit | None:
         columns = dict(zip(support, bit_rows(len(support)).T.astype(np.int64), strict=True))
         zeros = np.zeros(1 << len(support), np.int64)
         for each, unit in (node, inner), (0, outer):
-            columns[each] = sum((weight * columns[read] for read, weight in unit.terms), zeros) >= unit.threshold
+            columns[each] = (
+                sum((weight * columns[read] for read, weight in unit.terms), zeros) >= unit.threshold
+            )
         table = table_of(columns[0])
         weights = smallest(table, table ^ ones(len(support)), len(support))
         merged = weights and Unit.over([2 * each for each in support], weights)
@@ -98,7 +103,9 @@ def _by_dominance(outer: Unit, node: int, inner: Unit) -> Unit | None:
         needed = sorted({*literals, *inner_literals} - {mine[0]})
         rest = rest or inner_rest or Unit((), 0)
         weight = max(1, sum(max(each, 0) for _, each in rest.terms) - rest.threshold + 1)
-        weights = Weights((*rest.weights.weights, *[weight] * len(needed)), rest.threshold + weight * len(needed))
+        weights = Weights(
+            (*rest.weights.weights, *[weight] * len(needed)), rest.threshold + weight * len(needed)
+        )
         merged = Unit.over([*(2 * each for each in rest.nodes), *needed], weights)
         return merged.inverted() if inverted else merged
     return None

@@ -20,7 +20,9 @@ def add_gate(graph: Graph, gate: Gate, literals: Sequence[int], factor: bool) ->
     if len(gate.cubes) > _MAX_CUBES and len(literals) <= MAX_TABLE_INPUTS:
         return decision_tree(graph, _table(gate.cubes, len(literals)), literals) ^ gate.inverted
     cubes = [
-        frozenset(literal ^ (mark == "0") for literal, mark in zip(literals, cube, strict=True) if mark != "-")
+        frozenset(
+            literal ^ (mark == "0") for literal, mark in zip(literals, cube, strict=True) if mark != "-"
+        )
         for cube in gate.cubes
     ]
     return (graph.factored(cubes) if factor and len(cubes) > 1 else graph.flat(cubes)) ^ gate.inverted
@@ -31,7 +33,9 @@ def _table(cubes: Sequence[str], size: int) -> int:
     rows[[int(cube[::-1], 2) for cube in cubes if "-" not in cube]] = True
     for cube in cubes:
         if "-" in cube:
-            rows.reshape((2,) * size)[tuple(slice(None) if mark == "-" else int(mark) for mark in cube[::-1])] = True
+            rows.reshape((2,) * size)[
+                tuple(slice(None) if mark == "-" else int(mark) for mark in cube[::-1])
+            ] = True
     return table_of(rows)
 
 
