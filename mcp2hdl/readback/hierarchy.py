@@ -109,6 +109,8 @@ class _Module:
         for name, wire in self.json["netnames"].items():
             if not wire["hide_name"]:
                 self.wires[name] = self.word(wire["bits"])
+            if "wand" in wire["attributes"] or "wor" in wire["attributes"]:
+                raise NeedsFullYosys("has a wand or a wor")
             if "init" in wire["attributes"]:
                 given = zip(self.word(wire["bits"]), reversed(wire["attributes"]["init"]), strict=False)
                 self.initial |= {net: int(digit) for net, digit in given if digit in "01"}
@@ -138,6 +140,7 @@ class _Module:
         order = list(self.json["ports"])
         template = Template(*self.draft.arrays(), ports["input"], ports["output"], order, self.wires)
         self._stamp(template, stamps)
+        template.faults += self.json.get("faults", [])
         template.faults += [f"the port {name} of {self.name} is an inout" for name in ports["inout"]]
         for net in list(dict.fromkeys(self.clashes))[:10]:
             name = template.describe(net >> 1) or "a wire"
@@ -173,6 +176,8 @@ class _Module:
         if "$1" in pins:
             positions = {f"${index + 1}": port for index, port in enumerate(inner.ports)}
             pins = {positions.get(pin, pin): word for pin, word in pins.items()}
+        if "wildcard_port_conns" in cell["attributes"]:
+            pins = {port: self.wires[port] for port in inner.ports if port in self.wires} | pins
         for pin in pins:
             if pin not in inner.ports:
                 raise self.design.error(

@@ -9,6 +9,7 @@ from .gates import Gates
 from .hierarchy import Design
 from .primitives import mentioned_in
 from .simplify import simplify
+from .source import without_testbenches
 from .yosys import Json, NeedsFullYosys, elaborate, parse
 
 MAX_CHARACTERS = 500_000_000
@@ -23,6 +24,7 @@ def read_verilog(
     """
     if len(verilog) > MAX_CHARACTERS:
         raise InputError(Problem(f"this is over the limit of {MAX_CHARACTERS:,} characters", file))
+    verilog = without_testbenches(verilog, top)
     primitives = mentioned_in(verilog)
     library = "".join(primitive.with_parameters_as_ports() for primitive in primitives)
     collecting = gc.isenabled()

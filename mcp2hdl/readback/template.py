@@ -48,16 +48,17 @@ class Template:
                 yield from (f"{instance}.{name}" for name in inner.names(depth - 1))
 
     def describe(self, node: int) -> str | None:
-        """The name of a wire that this node is or drives, a port's for choice."""
+        """The name of a wire that this node is or drives, a port's first."""
         for instance, (inner, offset) in self.instances.items():
             if offset <= node < offset + len(inner):
                 name = inner.describe(node - offset)
                 return f"{instance}.{name}" if name else instance
-        for name in (*self.outputs, *self.wires):
-            word = self.wires.get(name, [])
-            if 2 * node in word:
-                return name if len(word) == 1 else f"{name}[{word.index(2 * node)}]"
-        return None
+        names = [
+            name if len(word) == 1 else f"{name}[{word.index(2 * node)}]"
+            for name, word in (self.outputs | self.wires).items()
+            if 2 * node in word
+        ]
+        return f"{names[0]} (also called {', '.join(names[1:4])})" if names[1:] else "".join(names) or None
 
 
 class Draft:
