@@ -7,12 +7,13 @@ from ..circuit import Circuit
 from ..names import PortNames, port_names
 from ..netlist import Hardware
 from ..options import Options
-from ..targets import TARGETS
+from ..targets import TARGETS, Target
+from .comparisons import Comparer
 from .compress import Compressor
 from .cost import area, delay
 from .elaborate import elaborate
 from .flatten import flatten
-from .goals import GOALS
+from .goals import GOALS, Goal
 from .joining import join_chains
 from .level import Level
 from .lodging import lodge_luts
@@ -25,7 +26,11 @@ from .tuned import tune
 
 __all__ = ["area", "lower"]
 
-_planner = cache(Planner)
+
+@cache
+def _comparer(target: Target, goal: Goal) -> Comparer:
+    """Kept between calls, for the plans that it remembers."""
+    return Comparer(Planner(target, goal))
 
 
 def lower(circuit: Circuit, options: Options | None = None) -> Hardware:
@@ -36,7 +41,7 @@ def lower(circuit: Circuit, options: Options | None = None) -> Hardware:
         hints = flatten(cells)
     else:
         logic = Logic(target)
-        compressor = Compressor(logic, _planner(target, goal))
+        compressor = Compressor(logic, _comparer(target, goal))
         sharer = Sharer(compressor, goal, options.effort)
         hints = tune(flatten(elaborate(circuit)), logic, partial(Level, compressor, sharer))
         cells = family_cells(hints, logic) if target.styles else portable_cells(hints)

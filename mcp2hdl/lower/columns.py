@@ -12,28 +12,26 @@ from .planning import ChainPlan
 from .pools import LAST, Pools
 
 
-def adders_needed(heights: Sequence[int], constant: int, columns: int) -> tuple[int, ...]:
-    """The full adders that leave one bit in each of the first columns."""
-    adders, carries = [], 0
+def column_heights(given: Sequence[int], constant: int, columns: int) -> tuple[int, ...]:
+    """The bits in each of the first columns, with the carries from below. Every two take a full adder."""
+    heights, carries = [], 0
     for column in range(columns):
-        height = carries + (heights[column] if column < len(heights) else 0)
-        adders.append(height // 2)
-        carries = (height + (constant >> column & 1)) // 2
-    return tuple(adders)
+        heights.append(carries + (given[column] if column < len(given) else 0))
+        carries = (heights[-1] + (constant >> column & 1)) // 2
+    return tuple(heights)
 
 
 @dataclass(frozen=True)
 class Reduction:
-    """Leave one bit in each of the first `columns` of a heap plus a constant.
+    """Leave one bit in each of the first columns of a heap plus a constant.
 
-    With `ripple`, the last adder of each column is a LUT, which is cheap where its total is dropped.
+    `tail` has, for each of those columns, how many of its adders are LUTs that wait for all the others.
     """
 
     heap: Sequence[Sequence[Literal]]
     constant: int
-    columns: int
     chains: Sequence[ChainPlan]
-    ripple: bool = False
+    tail: tuple[int, ...]
 
 
 class Wiring:
@@ -41,8 +39,8 @@ class Wiring:
 
     def __init__(self, logic: Logic, source: str, reduction: Reduction, polarities: Sequence[int]) -> None:
         self.logic, self.target, self.source = logic, logic.target, source
-        self.pools = Pools(logic, reduction.columns)
-        self.polarities, self._ripple = polarities, reduction.ripple
+        self.pools = Pools(logic, len(reduction.tail))
+        self.polarities, self._ripple = polarities, any(reduction.tail)
         self._nodes: list[Node] = []
         self._runs: list[Run] = []
         self._arrivals: list[float] = []
@@ -51,11 +49,13 @@ class Wiring:
             Counter()
         )  # by column, and the absorbing chain's polarity
         self._absorbable: dict[tuple[int, int], list[Bit]] = defaultdict(list)
-        last = self._lay_out(reduction)
+        self._lay_out(reduction)
         while self._luts or self._chains:
             self._step()
-        for column in last:
-            self._lut_adder(column, None)
+        self.tail = [
+            [self._lut_adder(column, None) for _ in range(count)]
+            for column, count in enumerate(reduction.tail)
+        ]
 
     @property
     def totals(self) -> list[Literal]:
@@ -73,25 +73,22 @@ class Wiring:
         logic.polarity.update(self.pools.polarity)
         logic.both_ways |= self.pools.inverted
 
-    def _lay_out(self, reduction: Reduction) -> list[int]:
-        """Fill the pools, count the adders that are on no chain, and return the columns that ripple."""
-        heap, carries, last = reduction.heap, 0, []
-        for column in range(reduction.columns):
-            height, one = carries + sum(map(len, heap[column : column + 1])), reduction.constant >> column & 1
-            carries = (height + one) // 2
-            last += [column] * (reduction.ripple and height > 1)
-            self._luts[column, None] = height // 2 - (column in last)
+    def _lay_out(self, reduction: Reduction) -> None:
+        """Fill the pools, and count the adders that are on no chain."""
+        heap, columns = reduction.heap, len(reduction.tail)
+        for column, height in enumerate(column_heights([*map(len, heap)], reduction.constant, columns)):
+            one = reduction.constant >> column & 1
+            self._luts[column, None] = height // 2 - reduction.tail[column]
             if height % 2 == 0:
                 self.pools.put(column, Bit(one, LAST))
             elif one:
                 self.pools.owe_one.add(column)
-        for column, literals in enumerate(heap[: reduction.columns]):
+        for column, literals in enumerate(heap[:columns]):
             for literal in sorted(literals, key=lambda each: self.logic.arrival[net_of(each)]):
                 self.pools.put(column, Bit(literal, self.logic.arrival[net_of(literal)]))
         for (chain, polarity), count in self._chains.items():
             self._hand_over(chain, polarity, -count)
         self._luts = +self._luts
-        return last
 
     def _hand_over(self, chain: ChainPlan, polarity: int, count: int) -> None:
         """Give the adders of `count` such chains to LUTs; a negative count takes them."""
@@ -138,7 +135,7 @@ class Wiring:
         self._nodes.append(Adder(tuple(bit.literal for bit in bits), (total, total + 2), self.source))
         return total, total + 2
 
-    def _lut_adder(self, column: int, absorbed_in: int | None) -> None:
+    def _lut_adder(self, column: int, absorbed_in: int | None) -> tuple[Literal, Literal]:
         pools = self.pools
         if absorbed_in is not None:
             matching = pools.take_matching(column, 2, absorbed_in, others=1)
@@ -154,6 +151,7 @@ class Wiring:
             pools.put(column + 1, Bit(carry, start + self.target.lut_delay))
         else:
             self._absorbable[column + 1, absorbed_in].append(Bit(carry, start, tuple(bits), is_carry=True))
+        return total, carry
 
     def _room(self, column: int) -> Counter[int | None]:
         room: Counter[int | None] = Counter()

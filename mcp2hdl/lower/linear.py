@@ -35,6 +35,10 @@ class Linear:
         other = Linear.of(weighted, constant)
         return Linear(other.terms, other.constant, self.lowest, self.highest)
 
+    def span(self, threshold: int) -> int:
+        """How many values the sum can take on the wider side of a threshold."""
+        return max(threshold - self.lowest, self.highest - threshold + 1)
+
     def heap(self) -> tuple[list[list[Literal]], int]:
         """Literals by power of two, and the constant that they add up from."""
         columns: list[list[Literal]] = []

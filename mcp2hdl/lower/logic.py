@@ -41,7 +41,8 @@ class Run:
 class Logic:
     """`polarity` is 1 for a net whose wire carries its inverse; a net that is not in it may have either.
 
-    `both_ways` has the nets that an inverter gives in the other polarity too.
+    `both_ways` has the nets that an inverter gives in the other polarity too. `inside_luts` has those
+    that their readers compute for themselves, and `twins` the pairs that are meant to share a cell.
     """
 
     def __init__(self, target: Target) -> None:
@@ -52,6 +53,8 @@ class Logic:
         self.arrival: list[float] = [0.0]
         self.polarity: dict[int, int] = {}
         self.both_ways: set[int] = {0}
+        self.inside_luts: set[int] = set()
+        self.twins: list[tuple[int, ...]] = []
         self._tables: dict[tuple[int, tuple[Literal, ...]], Literal] = {}
 
     @property

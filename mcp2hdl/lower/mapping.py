@@ -1,39 +1,17 @@
 """From full adders and tables to what a family builds: LUTs, and places on carry chains."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
 from .. import truth
-from ..netlist import Adder, Chain, Literal, Netlist, Node, Position, Register, Table, Word, net_of
-from .flatten import levels
+from ..netlist import Adder, Chain, Literal, Netlist, Node, Position, Register, Table, net_of
 from .logic import Bit, Logic, Place, Run
-
-
-def swept(nodes: Sequence[Node], outputs: Iterable[Word]) -> tuple[list[Node], set[int]]:
-    """The nodes that the outputs depend on, and the nets that are read."""
-    driver = {net_of(literal): index for index, node in enumerate(nodes) for literal in node.outputs}
-    waiting, read, live = list(chain(*outputs)), set(), set()
-    while waiting:
-        net = net_of(waiting.pop())
-        read.add(net)
-        if net in driver and driver[net] not in live:
-            live.add(driver[net])
-            waiting += nodes[driver[net]].inputs
-    return [nodes[index] for index in sorted(live)], read
-
-
-def _table(function: int, inputs: Word, output: Literal, source: str) -> Table:
-    function, inputs = truth.over_nets(function, inputs)
-    return Table(inputs, (output & ~1,), source, function ^ truth.ones(len(inputs)) * (output & 1))
+from .merging import lut, merged_luts, swept
 
 
 def _as_tables(adder: Adder) -> list[Table]:
     functions = truth.PARITY, truth.MAJORITY
-    return [
-        _table(f, adder.inputs, out, adder.source) for f, out in zip(functions, adder.outputs, strict=True)
-    ]
+    return [lut(f, adder.inputs, out, adder.source) for f, out in zip(functions, adder.outputs, strict=True)]
 
 
 def portable_cells(netlist: Netlist) -> Netlist:
@@ -75,7 +53,7 @@ class _Mapper:
                 for table in _as_tables(node) if isinstance(node, Adder) else [node]:
                     assert isinstance(table, Table)
                     wires = tuple(map(self._wire, table.inputs))
-                    nodes.append(_table(table.truth, wires, self._wire(table.outputs[0]), table.source))
+                    nodes.append(lut(table.truth, wires, self._wire(table.outputs[0]), table.source))
         outputs = {
             name: tuple(self._exactly(each, name) for each in word) for name, word in netlist.outputs.items()
         }
@@ -84,7 +62,7 @@ class _Mapper:
             trimmed := [self._trimmed(each, read) if isinstance(each, Chain) else each for each in nodes]
         ) != nodes:
             nodes, read = swept(trimmed, outputs.values())
-        nodes = self._collapsed(list(chain(*levels(nodes))), set(chain(*outputs.values())))
+        nodes = merged_luts(nodes, set(chain(*outputs.values())), self.logic)
         return Netlist(netlist.name, self.size, netlist.inputs, outputs, tuple(nodes))
 
     def _wire(self, literal: Literal) -> Literal:
@@ -156,53 +134,6 @@ class _Mapper:
         wanted = tuple(each for each in kept if each is not None)
         return Chain(inputs, wanted, node.source, tuple(positions[:-1] if direct else positions), direct)
 
-    def _collapsed(self, nodes: list[Node], ports: set[Literal]) -> list[Node]:
-        """Merge each LUT into its readers where all of them are LUTs with inputs to spare."""
-        cells: dict[int, Node] = dict(enumerate(nodes))
-        readers: dict[Literal, set[int]] = defaultdict(set)
-        twins: dict[Word, int] = defaultdict(int)
-        for index, node in cells.items():
-            twins[node.inputs] += 1
-            for literal in node.inputs:
-                readers[literal & ~1].add(index)
-
-        def fits(index: int, table: Table) -> bool:
-            reader = cells[index]
-            is_paired = self.target.paired_luts and twins[nodes[index].inputs] > 1
-            size = len({*reader.inputs, *table.inputs}) - 1
-            return isinstance(reader, Table) and size <= self.target.lut_size - is_paired
-
-        for index in range(len(nodes)):
-            table = cells[index]
-            output = table.outputs[0]
-            if not isinstance(table, Table) or output in ports:
-                continue
-            if len(readers[output]) <= _MOST_READERS and all(
-                fits(reader, table) for reader in readers[output]
-            ):
-                del cells[index]
-                for literal in table.inputs:
-                    readers[literal].discard(index)
-                for reader in readers.pop(output):
-                    for literal in cells[reader].inputs:
-                        readers[literal].discard(reader)
-                    cells[reader] = _merged(table, cells[reader])  # type: ignore[arg-type]
-                    for literal in cells[reader].inputs:
-                        readers[literal].add(reader)
-        return swept(list(cells.values()), [tuple(ports)])[0]
-
-
-_MOST_READERS = 8
-
 
 def _leaves(bit: Bit) -> list[Bit]:
     return list(chain(*map(_leaves, bit.parts))) if bit.parts else [bit]
-
-
-def _merged(inner: Table, outer: Table) -> Table:
-    inputs = tuple(sorted({*inner.inputs, *outer.inputs} - set(inner.outputs)))
-    size = len(inputs)
-    tables = dict(zip(inputs, truth.variables(size), strict=True))
-    tables[inner.outputs[0]] = truth.compose(inner.truth, tuple(tables[each] for each in inner.inputs), size)
-    function = truth.compose(outer.truth, tuple(tables[each] for each in outer.inputs), size)
-    return _table(function, inputs, outer.outputs[0], outer.source)

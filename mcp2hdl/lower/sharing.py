@@ -140,9 +140,7 @@ class Sharer:
         return self._shared_sum(terms, users)
 
     def _count_area(self, inputs: int) -> float:
-        return self.compressor.word_area(
-            Linear.of((2 * each + 2, 1) for each in range(inputs)), inputs.bit_length()
-        )
+        return self.compressor.word_area((inputs,), 0, inputs.bit_length())
 
     def _price_list(self, columns: int) -> Prices:
         per_entry = self._count_area(63) / 57 * K[0]

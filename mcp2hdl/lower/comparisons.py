@@ -1,0 +1,107 @@
+"""Choose how a sum is compared with its threshold, from the heights of its columns alone.
+
+A constant is added so that the answer is one carry. No column's last total is then read, so a column's
+last adders, its tail, are cheap: a LUT that gives only carries can hold several of them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
+
+from .columns import column_heights
+from .planning import ChainPlan, Planner
+
+Counts = tuple[int, ...]
+"""A number for each column, the least significant first."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The bits, or their inverses, plus `constant` reach column `top`: as its parity if `wraps`, else at all.
+
+    Adders reduce as many columns as `tail` has, and LUTs do the rest. The tail's carries out of the columns
+    in `cuts` are on wires, and the others inside LUTs.
+    """
+
+    area: float
+    inverted: bool
+    wraps: bool
+    constant: int
+    top: int
+    chains: tuple[ChainPlan, ...]
+    tail: Counts
+    cuts: Counts
+
+
+class Comparer:
+    def __init__(self, planner: Planner) -> None:
+        self.planner, self.target = planner, planner.target
+        self.cheapest = cache(self._cheapest)
+        self._grouped = cache(self._group)
+
+    def _cheapest(self, heights: Counts, needed: int, span: int) -> Comparison:
+        """The sum is never below `needed - span`, and always below `needed + span`."""
+        spare = sum(height << power for power, height in enumerate(heights)) - needed
+        # Counting up to the threshold, or down to it, can saturate. Counting modulo can use the true range.
+        ways = (
+            *self._ways(heights, needed, (needed - 1).bit_length(), False, False),
+            *self._ways(heights, spare + 1, spare.bit_length(), True, False),
+            *self._ways(heights, needed, (span - 1).bit_length(), False, True),
+        )
+        return min(ways, key=lambda way: way.area)
+
+    def _ways(
+        self, heights: Counts, needed: int, top: int, inverted: bool, wraps: bool
+    ) -> Iterator[Comparison]:
+        size, constant = self.target.lut_size, ((1 << top) - needed) % (2 << top)
+        given = heights[: top + 1] if wraps else heights
+        tall = column_heights(given, constant, top + 1)
+        columns = next((at for at in range(top) if tall[at] + sum(given[at + 1 :]) <= size), top)
+        rest = tall[columns] + sum(given[columns + 1 :])
+        adders = tuple(height // 2 for height in tall[:columns])
+
+        area, chains = self.planner.plan(adders, "dropped")
+        area += self._luts(rest)
+        yield Comparison(area, inverted, wraps, constant, top, chains, (0,) * columns, ())
+        for tail in self._tails(adders):
+            pins = tuple(
+                2 * last + height % 2 if last else 0 for last, height in zip(tail, tall, strict=False)
+            )
+            luts, cuts = self._grouped(tail, pins, rest)
+            area, chains = self.planner.plan(
+                tuple(a - b for a, b in zip(adders, tail, strict=True)), "rippled"
+            )
+            area += luts + self.planner.goal.ripple_cost * len(cuts)
+            yield Comparison(area, inverted, wraps, constant, top, chains, tail, cuts)
+
+    def _tails(self, adders: Counts) -> Iterator[Counts]:
+        """One adder of each column, or two in a run of columns where a cell can give both their carries."""
+        yield tuple(min(count, 1) for count in adders)
+        if self.target.paired_luts:
+            tall = [column for column, count in enumerate(adders) if count > 1]
+            ends = sorted({*tall[:2], *(column + 1 for column in tall[-3:])})
+            for start, end in combinations(ends, 2):
+                yield tuple(min(count, 1 + (start <= column < end)) for column, count in enumerate(adders))
+
+    def _luts(self, inputs: int) -> int:
+        return -(-(inputs - 1) // (self.target.lut_size - 1))
+
+    def _group(self, tail: Counts, pins: Counts, rest: int) -> tuple[float, Counts]:
+        """Part the tail's columns into LUTs. `pins` are the bits that a column's tail reads."""
+        size = self.target.lut_size
+        columns = [column for column, count in enumerate(tail) if count]
+        stages = [*((pins[column], tail[column]) for column in columns), (rest, 1)]
+        best: list[tuple[float, Counts]] = [(0, ())]
+        for end, (inputs, outputs) in enumerate(stages):
+            is_last, options = end == len(columns), []
+            for start in range(end, -1, -1):
+                inputs += (stages[start][0] - stages[start][1]) * (start < end)
+                if inputs > size and start < end:
+                    break
+                cells = self._luts(inputs) if outputs == 1 else 1 + (inputs == size)
+                options.append(
+                    (best[start][0] + cells, best[start][1] + (() if is_last else (columns[end],)))
+                )
+            best.append(min(options))
+        return best[-1]
