@@ -8,30 +8,23 @@ from dataclasses import dataclass
 from ..netlist import Adder, Literal, Node, net_of
 from ..targets import Style
 from .logic import Bit, Logic, Place, Run
+from .pieces import Counts
 from .planning import ChainPlan
 from .pools import LAST, Pools
 
 
-def column_heights(given: Sequence[int], constant: int, columns: int) -> tuple[int, ...]:
-    """The bits in each of the first columns, with the carries from below. Every two take a full adder."""
-    heights, carries = [], 0
-    for column in range(columns):
-        heights.append(carries + (given[column] if column < len(given) else 0))
-        carries = (heights[-1] + (constant >> column & 1)) // 2
-    return tuple(heights)
-
-
 @dataclass(frozen=True)
 class Reduction:
-    """Leave one bit in each of the first columns of a heap plus a constant.
+    """Add up a heap and a constant, with so many `adders` in each of the first columns.
 
-    `tail` has, for each of those columns, how many of its adders are LUTs that wait for all the others.
+    `tail` has, for each column, how many of those are LUTs that wait for all the others.
     """
 
     heap: Sequence[Sequence[Literal]]
     constant: int
+    adders: Counts
     chains: Sequence[ChainPlan]
-    tail: tuple[int, ...]
+    tail: Counts = ()
 
 
 class Wiring:
@@ -39,7 +32,7 @@ class Wiring:
 
     def __init__(self, logic: Logic, source: str, reduction: Reduction, polarities: Sequence[int]) -> None:
         self.logic, self.target, self.source = logic, logic.target, source
-        self.pools = Pools(logic, len(reduction.tail))
+        self.pools = Pools(logic, len(reduction.adders))
         self.polarities, self._ripple = polarities, any(reduction.tail)
         self._nodes: list[Node] = []
         self._runs: list[Run] = []
@@ -58,12 +51,9 @@ class Wiring:
         ]
 
     @property
-    def totals(self) -> list[Literal]:
-        return [pool[0].literal for pool in self.pools.columns[:-1]]
-
-    @property
-    def carries(self) -> list[Literal]:
-        return [bit.literal for bit in self.pools.columns[-1]]
+    def heap(self) -> list[list[Literal]]:
+        """What is left in each column, and the carries out of the last."""
+        return [[bit.literal for bit in pool] for pool in self.pools.columns]
 
     def commit(self) -> None:
         logic = self.logic
@@ -75,11 +65,12 @@ class Wiring:
 
     def _lay_out(self, reduction: Reduction) -> None:
         """Fill the pools, and count the adders that are on no chain."""
-        heap, columns = reduction.heap, len(reduction.tail)
-        for column, height in enumerate(column_heights([*map(len, heap)], reduction.constant, columns)):
-            one = reduction.constant >> column & 1
-            self._luts[column, None] = height // 2 - reduction.tail[column]
-            if height % 2 == 0:
+        heap, columns, carries = reduction.heap, len(reduction.adders), 0
+        for column, adders in enumerate(reduction.adders):
+            height, one = carries + sum(map(len, heap[column : column + 1])), reduction.constant >> column & 1
+            self._luts[column, None] = adders - sum(reduction.tail[column : column + 1])
+            carries = adders + (one and height % 2)
+            if height == 2 * adders:
                 self.pools.put(column, Bit(one, LAST))
             elif one:
                 self.pools.owe_one.add(column)

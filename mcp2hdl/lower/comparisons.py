@@ -9,18 +9,15 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 
-from .columns import column_heights
+from .pieces import Counts, column_heights
 from .planning import ChainPlan, Planner
-
-Counts = tuple[int, ...]
-"""A number for each column, the least significant first."""
 
 
 @dataclass(frozen=True)
 class Comparison:
     """The bits, or their inverses, plus `constant` reach column `top`: as its parity if `wraps`, else at all.
 
-    Adders reduce as many columns as `tail` has, and LUTs do the rest. The tail's carries out of the columns
+    `adders` reduce the first columns, once they are short, and LUTs do the rest. The tail's carries out of the columns
     in `cuts` are on wires, and the others inside LUTs.
     """
 
@@ -29,6 +26,7 @@ class Comparison:
     wraps: bool
     constant: int
     top: int
+    adders: Counts
     chains: tuple[ChainPlan, ...]
     tail: Counts
     cuts: Counts
@@ -59,21 +57,22 @@ class Comparer:
         tall = column_heights(given, constant, top + 1)
         columns = next((at for at in range(top) if tall[at] + sum(given[at + 1 :]) <= size), top)
         rest = tall[columns] + sum(given[columns + 1 :])
-        adders = tuple(height // 2 for height in tall[:columns])
+        before, _, given = self.planner.shorten(given, columns)
+        tall = column_heights(given, constant, columns)
+        adders = tuple(height // 2 for height in tall)
 
         area, chains = self.planner.plan(adders, "dropped")
-        area += self._luts(rest)
-        yield Comparison(area, inverted, wraps, constant, top, chains, (0,) * columns, ())
+        yield Comparison(
+            before + area + self._luts(rest), inverted, wraps, constant, top, adders, chains, (), ()
+        )
         for tail in self._tails(adders):
-            pins = tuple(
-                2 * last + height % 2 if last else 0 for last, height in zip(tail, tall, strict=False)
-            )
+            pins = tuple(2 * last + height % 2 for last, height in zip(tail, tall, strict=True))
             luts, cuts = self._grouped(tail, pins, rest)
             area, chains = self.planner.plan(
                 tuple(a - b for a, b in zip(adders, tail, strict=True)), "rippled"
             )
-            area += luts + self.planner.goal.ripple_cost * len(cuts)
-            yield Comparison(area, inverted, wraps, constant, top, chains, tail, cuts)
+            area += before + luts + self.planner.goal.ripple_cost * len(cuts)
+            yield Comparison(area, inverted, wraps, constant, top, adders, chains, tail, cuts)
 
     def _tails(self, adders: Counts) -> Iterator[Counts]:
         """One adder of each column, or two in a run of columns where a cell can give both their carries."""

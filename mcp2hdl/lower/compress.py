@@ -1,12 +1,16 @@
 """Sums as trees of full adders, with a threshold folded into the last carry."""
 
+from bisect import insort
 from collections.abc import Sequence
 
 from ..netlist import Claim, Literal, Word, net_of
-from .columns import Reduction, Wiring, column_heights, reduce_columns
-from .comparisons import Comparer, Comparison, Counts
+from .columns import Reduction, Wiring, reduce_columns
+from .comparisons import Comparer, Comparison
 from .linear import Linear
 from .logic import Logic
+from .pieces import Counts, bits_taken, column_heights
+
+Heap = list[list[Literal]]
 
 
 class Compressor:
@@ -18,9 +22,10 @@ class Compressor:
         if not width:
             return ()
         heap, constant = form.heap()
-        adders = tuple(height // 2 for height in column_heights([*map(len, heap)], constant, width - 1))
-        reduction = Reduction(heap, constant, self.planner.plan(adders, "totals")[1], (0,) * width)
-        bits = tuple(reduce_columns(self.logic, source, reduction).totals)
+        heap = self._shortened(source, heap[:width], width - 1)
+        adders = tuple(height // 2 for height in column_heights([*map(len, heap)], constant, width))
+        reduction = Reduction(heap, constant, adders, self.planner.plan(adders[:-1], "totals")[1])
+        bits = tuple(column[0] for column in reduce_columns(self.logic, source, reduction).heap[:width])
         weighted = tuple((bit, 1 << power) for power, bit in enumerate(bits))
         self.logic.claims.append(
             Claim(source, weighted, tuple(form.terms.items()), form.constant, 1 << width)
@@ -28,22 +33,48 @@ class Compressor:
         return bits
 
     def word_area(self, heights: Counts, constant: int, width: int) -> float:
+        before, _, heights = self.planner.shorten(heights, width - 1)
         adders = tuple(height // 2 for height in column_heights(heights, constant, width))
-        return self.planner.plan(adders[:-1], "totals")[0] + sum(adders[-1:])
+        return before + self.planner.plan(adders[:-1], "totals")[0] + sum(adders[-1:])
+
+    def reduced(self, source: str, heap: Heap, adders: Counts) -> Heap:
+        """The same sum in fewer bits, by whole adders alone."""
+        reduction = Reduction(heap, 0, adders, self.planner.plan(adders, "totals")[1])
+        return [
+            [bit for bit in column if bit] for column in reduce_columns(self.logic, source, reduction).heap
+        ]
+
+    def _shortened(self, source: str, heap: Heap, columns: int) -> Heap:
+        """Each piece takes the earliest bits, and as far as it can those of one polarity."""
+        logic = self.logic
+
+        def order(literal: Literal) -> tuple[float, int]:
+            return logic.arrival[net_of(literal)], logic.polarity.get(net_of(literal), 2) ^ literal & 1
+
+        heap = [sorted(column, key=order) for column in heap]
+        for piece in self.planner.shorten(tuple(map(len, heap)), columns)[1]:
+            heap += [[] for _ in range(columns + 1 - len(heap))]
+            taken = [column[:count] for column, count in zip(heap, bits_taken(piece), strict=False)]
+            for column, old, new in zip(heap, [*taken, []], self.reduced(source, taken, piece), strict=False):
+                del column[: len(old)]
+                for literal in new:
+                    insort(column, literal, key=order)
+        return heap
 
     def at_least(self, source: str, form: Linear, threshold: int) -> Literal:
         """Whether a sum reaches a threshold that lies inside its range."""
         logic, (heap, offset) = self.logic, form.heap()
         way = self.comparer.cheapest(tuple(map(len, heap)), threshold - offset, form.span(threshold))
-        sign, shift, columns = 1, -offset, len(way.tail)
+        sign, shift, columns = 1, -offset, len(way.adders)
         if way.inverted:
             sign, shift = -1, offset + sum(len(column) << power for power, column in enumerate(heap))
             heap = [[literal ^ 1 for literal in column] for column in heap]
-        wired = reduce_columns(logic, source, Reduction(heap, way.constant, way.chains, way.tail))
+        heap = self._shortened(source, heap[: way.top + 1] if way.wraps else heap, columns)
+        wired = reduce_columns(logic, source, Reduction(heap, way.constant, way.adders, way.chains, way.tail))
         self._merge_tail(wired, way)
-        kept = heap[: way.top + 1] if way.wraps else heap
-        rest = [(bit, 1 << columns) for bit in wired.carries]
-        rest += [(bit, 1 << power) for power, column in enumerate(kept) if power >= columns for bit in column]
+        *totals, carries = wired.heap
+        rest = [(bit, 1 << columns) for bit in carries]
+        rest += [(bit, 1 << power) for power, column in enumerate(heap) if power >= columns for bit in column]
         pending = way.constant >> columns << columns
         literals = [literal for literal, _ in rest]
         if columns < way.top:
@@ -52,7 +83,7 @@ class Compressor:
             reached = logic.parity(literals, source) ^ pending >> way.top & 1
         else:
             reached = logic.any_of(literals, source)
-        bits = (*((bit, 1 << power) for power, bit in enumerate(wired.totals)), *rest)
+        bits = (*((column[0], 1 << power) for power, column in enumerate(totals)), *rest)
         terms = tuple((literal, sign * weight) for literal, weight in form.terms.items())
         constant = sign * form.constant + shift + way.constant - pending
         logic.claims.append(Claim(source, bits, terms, constant, 2 << way.top if way.wraps else None))

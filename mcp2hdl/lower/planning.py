@@ -13,9 +13,8 @@ from typing import Literal
 
 from ..targets import Style, Target
 from .goals import Goal
+from .pieces import Counts, split
 
-# Taller sums are planned at a smaller scale, since the number of choices grows fast with the height.
-_MOST_ADDERS = 12
 # A chain this long still fits a column of the smallest chips.
 _MOST_COLUMNS = 64
 
@@ -63,6 +62,11 @@ class Planner:
         self._choices = cache(lambda *state: list(self._enumerate(*state)))
         self.plan = cache(self._plan)
 
+    def shorten(self, heights: Counts, columns: int) -> tuple[float, tuple[Counts, ...], Counts]:
+        """The area of the pieces that a tall sum starts with, their adders, and the heights after them."""
+        pieces, rest = split(heights, columns, self.goal.piece if self.target.styles else sum(heights) << 1)
+        return sum(self.plan(piece, "totals")[0] for piece in pieces), pieces, rest
+
     def _plan(self, adders: tuple[int, ...], ending: Ending) -> tuple[float, tuple[ChainPlan, ...]]:
         """The area, and the chains."""
         if not self.target.styles:
@@ -71,15 +75,8 @@ class Planner:
             area, chains = self.plan(adders[:_MOST_COLUMNS], ending)
             upper_area, upper = self.plan(adders[_MOST_COLUMNS:], ending)
             area, chains = area + upper_area, chains + tuple(chain.moved(_MOST_COLUMNS) for chain in upper)
-        elif max(adders, default=0) <= _MOST_ADDERS:
-            area, chains = self._exact(adders, ending)
         else:
-            scale = -(-max(adders) // _MOST_ADDERS)
-            piece, copies = tuple(count // scale for count in adders), max(1, scale // 2)
-            piece_area, piece_chains = self.plan(piece, "totals")
-            rest = tuple(count - copies * part for count, part in zip(adders, piece, strict=True))
-            area, chains = self.plan(rest, ending)
-            area, chains = area + copies * piece_area, piece_chains * copies + chains
+            area, chains = self._exact(adders, ending)
         return area, chains
 
     def _exact(self, adders: tuple[int, ...], ending: Ending) -> tuple[float, tuple[ChainPlan, ...]]:
@@ -96,17 +93,12 @@ class Planner:
                 else:
                     arriving = [each for each in arriving if each is not chain]
                 chain[1].append(style)
-                if index < self._absorbed(in_luts, styles, count):
+                if index < in_luts:
                     chain[2].add(column)
             debts, in_luts = self._after(styles, count)
         return area, tuple(
             _chain_plan(start, tuple(styles), tuple(sorted(at))) for start, styles, at in chains
         )
-
-    def _absorbed(self, absorbable: int, styles: tuple[Style, ...], count: int) -> int:
-        """A place that absorbs takes only one bit of its column, so too many of them make one long row."""
-        in_luts, in_a_row = count - len(styles), self.goal.places_in_a_row
-        return min(absorbable, len(styles), int((1 + len(styles) + 2 * in_luts) * in_a_row / (1 + in_a_row)))
 
     def _after(self, styles: tuple[Style, ...], count: int) -> tuple[Debts, int]:
         debts = tuple(sorted(Counter(style.leaves for style in styles).items()))
@@ -122,7 +114,7 @@ class Planner:
         owed = tuple(each for each in debts if each[0])
         plain = dict(debts).get("", 0)
         for styles, starting, in_luts, after in self._choices(adders[0], owed):
-            area = len(styles) + in_luts * target.adder_area - self._absorbed(absorbable, styles, adders[0])
+            area = len(styles) + in_luts * target.adder_area - min(absorbable, len(styles))
             area += max(0, starting - plain) * (self.goal.chain_cost + _FEED[target.ends])
             if ending == "dropped" and in_luts and not styles:
                 area -= target.adder_area / 2  # the column's last total is dropped
