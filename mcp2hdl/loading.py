@@ -1,6 +1,6 @@
 """Whatever a user gives as a spec, ready to use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from .circuit import Circuit
@@ -12,16 +12,16 @@ from .spec import Spec, read_spec
 Source = Spec | Circuit | Path | str
 
 
-def load(source: Source, *, root: Path | None = None) -> Spec:
+def load(source: Source, *, may_read: Callable[[Path], bool] | None = None) -> Spec:
     """Read a spec file or an example, by its bare name, and fit the thresholds that name a data file.
 
-    A `Spec` or a `Circuit` passes through. With `root`, no file outside that folder is opened.
+    A `Spec` or a `Circuit` passes through. `may_read` is asked before each file is opened.
     """
     if isinstance(source, Spec):
         return source
     if isinstance(source, Circuit):
         return Spec(source)
-    return read_spec(_find(Path(source)), root=root, fit=_fit)
+    return read_spec(_find(Path(source)), may_read=may_read, fit=_fit)
 
 
 def _find(path: Path) -> Path:

@@ -44,6 +44,14 @@ class Element:
             except InputError as error:
                 raise InputError(Problem(str(error), key=(*self.key, attribute))) from None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Read-only mappings cannot be pickled."""
+        return {key: dict(each) if isinstance(each, Mapping) else each for key, each in vars(self).items()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
+
     def _set(self, attribute: str, value: object) -> None:
         object.__setattr__(self, attribute, value)
 

@@ -94,6 +94,9 @@ class Circuit:
             for part in inner.values()  # type: ignore[attr-defined]
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Circuit, (self.name, dict(self.inputs), self.outputs, self.elements, self.timing)
+
     def __hash__(self) -> int:
         return hash((self.name, len(self.elements), len(self.inputs), len(self.outputs)))
 

@@ -221,15 +221,16 @@ class Wiring:
             width = sum(resolve(reference, self.shapes).shape.width for reference in part.inputs[port])
             fitting = sorted({shape.width, shape.width * (1 if port in part.chain else part.repeat)})
             if width not in fitting:
-                message = f"{port!r} takes {' or '.join(counted(each, 'bit') for each in fitting)}, and is given {width:,}"
-                self._report(message, (*part.key, "inputs", port))
+                takes = " or ".join(counted(each, "bit") for each in fitting)
+                self._report(f"{port!r} takes {takes}, and is given {width:,}", (*part.key, "inputs", port))
             if (output := part.chain.get(port)) is None:
                 continue
             if output not in outputs:
                 message = f"{part.circuit.name!r} has no output {output!r}{suggestion(output, outputs)}"
                 self._report(message, (*part.key, "chain", port))
             elif outputs[output].width != shape.width:
-                message = f"{port!r} takes {counted(shape.width, 'bit')}, and {output!r} has {outputs[output].width}"
+                takes, has = counted(shape.width, "bit"), outputs[output].width
+                message = f"{port!r} takes {takes}, and {output!r} has {has:,}"
                 self._report(message, (*part.key, "chain", port))
 
     def _check_outputs(self, outputs: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from ..circuit.forms import MAX_WEIGHTS
 from ..circuit.shapes import Integers
 from ..diagnostics import InputError, Problem, counted
 from ..files import located, read_text
-from ..trace_files.cells import SEPARATORS, is_blank, plain_numbers, split, whole_number
+from ..trace_files.cells import is_blank, plain_numbers, separator_of, split, whole_number
 
 
 def read_array(path: Path, columns: Sequence[str] = ()) -> Integers:
@@ -53,7 +53,7 @@ def _read_csv(path: Path, columns: Sequence[str]) -> Integers:
     lines = [(number, line + "\n") for number, line in numbered if not is_blank(line)]
     if not lines:
         raise InputError("there are no numbers here")
-    separator = next((each for each in (";", "\t", ",") if each in lines[-1][1].strip()), SEPARATORS[-1])
+    separator = separator_of(lines[-1][1])
     header: list[str] = []
     while len(lines) > 1 and _is_heading(cells := split(lines[0][1], separator), bool(header)):
         header, lines = cells, lines[1:]

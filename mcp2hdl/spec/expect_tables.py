@@ -1,5 +1,7 @@
 """The [[expect]] tables of a spec: rows of text, a file of them, or a trace with a line per signal."""
 
+import contextlib
+import itertools
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,9 +10,9 @@ from typing import Any
 from ..circuit import BIT, Circuit, Shape
 from ..diagnostics import InputError, Problem, counted
 from ..files import read_text
-from ..trace_files.cells import is_blank, split, whole_number
+from ..trace_files.cells import is_blank, separator_of, split, whole_number
 from ..trace_files.columns import Headings
-from ..trace_files.reading import find_header
+from ..trace_files.reading import Line, find_header
 from .element_tables import Surroundings
 from .expectations import Cases, Expectation
 from .fields import Fields, described, dotted
@@ -21,12 +23,14 @@ _MOST_PROBLEMS = 20
 
 
 def parse_table(
-    text: str, file: Path, shapes: Mapping[str, Shape], first_line: int = 1
+    text: str, file: Path, shapes: Mapping[str, Shape] | None, first_line: int = 1
 ) -> tuple[Expectation, int]:
-    """A header and rows, and the line of the header. `shapes` helps to tell the header from a title."""
+    """A header and rows, and the line of the header. The names in `shapes` tell the header from a title."""
     lines = [line for line in enumerate(text.split("\n"), first_line) if not is_blank(line[1])]
     try:
-        (header, _), separator, columns = find_header(lines, Headings(shapes))
+        (header, _), separator, columns = (
+            _header_by_width(lines) if shapes is None else find_header(lines, Headings(shapes))
+        )
     except InputError as error:
         raise InputError(Problem(str(error), file, first_line)) from None
     rows, numbers, problems = [], [], []
@@ -43,6 +47,20 @@ def parse_table(
     if problems:
         raise InputError(*problems)
     return Expectation(columns, rows, file=file, lines=numbers), header
+
+
+def _header_by_width(lines: list[Line]) -> tuple[Line, str, list[str]]:
+    """Where no names are known, the header is the last line of words before the rows."""
+    for line, following in itertools.pairwise(lines[:20]):
+        separator = separator_of(following[1])
+        cells = split(line[1], separator)
+        with contextlib.suppress(InputError):
+            for cell in split(following[1], separator):
+                if cell not in _DONT_CARE:
+                    whole_number(cell, separator)
+            if not all(cell[:1].isdigit() for cell in cells):
+                return line, separator, cells
+    raise InputError("there is no table here; it needs a header of names, then rows of whole numbers")
 
 
 def read_expectations(
@@ -82,8 +100,13 @@ def read_expectations(
         except InputError as error:
             top.problems += [p if p.file else Problem(p.message, key=(*key, "table")) for p in error.problems]
             continue
-        if not fields.faults:
-            _check_fit(expectation, circuit, fields, header)
+        if header is not None:
+            top.problems += fit_problems(expectation, circuit, header)
+        elif not fields.faults:
+            for problem in _misfits(expectation, circuit):
+                fields.report(
+                    (f"at tick {problem.key[0]}, " if problem.key else "") + problem.message, "trace"
+                )
         expectations.append(replace(expectation, name=name))
     return tuple(expectations)
 
@@ -107,15 +130,17 @@ def _from_trace(fields: Fields, trace: Mapping[str, Any], path: Path, line: int)
     return Expectation(list(signals), rows, file=path, lines=[line] * len(rows))
 
 
-def _check_fit(expectation: Expectation, circuit: Circuit, fields: Fields, header: int | None) -> None:
+def _misfits(expectation: Expectation, circuit: Circuit) -> tuple[Problem, ...]:
     try:
         Cases(expectation, circuit.inputs, circuit.output_shapes, circuit.clocked)
     except InputError as error:
-        for problem in error.problems[:_MOST_PROBLEMS]:
-            if header is None:
-                fields.report(
-                    (f"at tick {problem.key[0]}, " if problem.key else "") + problem.message, "trace"
-                )
-            else:
-                line = expectation.lines[int(problem.key[0])] if problem.key else header
-                fields.problems.append(Problem(problem.message, expectation.file, line))
+        return error.problems[:_MOST_PROBLEMS]
+    return ()
+
+
+def fit_problems(table: Expectation, circuit: Circuit, header: int) -> list[Problem]:
+    """Where a table, whose header is on that line, does not fit the circuit's ports."""
+    return [
+        Problem(each.message, table.file, table.lines[int(each.key[0])] if each.key else header)
+        for each in _misfits(table, circuit)
+    ]

@@ -108,10 +108,18 @@ class Cases:
             bits[str(piece.signal)][:, piece.bits] = column
         return rows, bits
 
-    def mismatches(self, outputs: Trace, most: int = _SHOWN_ROWS) -> list[tuple[int, str]]:
-        """The first rows that these outputs do not meet, each with a sentence on one of its cases."""
+    def mismatches(
+        self, outputs: Trace, most: int = _SHOWN_ROWS, undefined: Trace | None = None
+    ) -> list[tuple[int, str]]:
+        """The first rows that these outputs do not meet, each with a sentence on one of its cases.
+
+        `undefined` has a 1 for each bit that is x, which meets only a don't-care.
+        """
         rows, columns = self._row_of_case, self.expectation.columns
         seen = {position: outputs.numbers(piece) for position, piece in self._wanted.items()}
+        if undefined is not None:
+            for position, piece in self._wanted.items():
+                seen[position] = np.where(undefined.numbers(piece), "x", seen[position].astype(object))
         wrong = {n: (seen[n] != self._values[rows, n]) & ~self._free[rows, n] for n in seen}
         failing = np.flatnonzero(np.any(list(wrong.values()), axis=0))
         found = []

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,19 +26,21 @@ if TYPE_CHECKING:
 MAX_SPEC_BYTES = 100_000_000
 MAX_FILE_BYTES = 500_000_000
 
+MayRead = Callable[[Path], bool]
 
-def read_spec(path: Path | str, *, root: Path | None = None, fit: Fit | None = None) -> Spec:
+
+def read_spec(path: Path | str, *, may_read: MayRead | None = None, fit: Fit | None = None) -> Spec:
     """Read a spec, or raise `InputError` with all of its faults.
 
-    With `root`, no file outside that folder is opened, by whatever links. `fit` finds the thresholds
-    that name a data file; `mcp2hdl.load` supplies it.
+    `may_read` is asked before each file is opened. `fit` finds the thresholds that name a data file;
+    `mcp2hdl.load` supplies it.
     """
-    reader = _Reader(None if root is None else _real(root), fit)
-    spec = reader.spec(reader.confined(Path(path), str(path)))
+    reader = _Reader(may_read or (lambda _: True), fit)
+    spec = reader.spec(reader.allowed(Path(path), str(path)))
     return replace(spec, files=tuple(reader.files))
 
 
-def _real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
 
 
@@ -45,24 +48,25 @@ def _real(path: Path) -> Path:
 class _Reader:
     """The surroundings of whichever spec is being read: the last in `open_specs`."""
 
-    root: Path | None
+    may_read: MayRead
     fit: Fit | None
     open_specs: list[Path] = field(default_factory=list)
     parts: dict[Path, Circuit | InputError] = field(default_factory=dict)
     files: dict[Path, None] = field(default_factory=dict)
 
-    def confined(self, path: Path, name: str) -> Path:
+    def allowed(self, path: Path, name: str) -> Path:
         if "\0" in name:
             raise InputError(f"{name!r} is not the name of a file")
-        if self.root is not None and not _real(path).is_relative_to(self.root):
-            raise InputError(f"{name!r} is outside the folder that may be read")
+        if not self.may_read(path):
+            raise InputError(f"{name!r} is not among the files that this spec may read")
         return path
 
     def file(self, name: str) -> Path:
-        path = self.confined(self.open_specs[-1].parent / name.replace("\\", "/"), name)
+        path = self.allowed(self.open_specs[-1].parent / name.replace("\\", "/"), name)
         try:
             if not path.is_file():
-                beside = [each.name for each in path.parent.iterdir()] if name == path.name else []
+                files = path.parent.iterdir() if name == path.name else []
+                beside = [each.name for each in files if self.may_read(each)]
                 raise InputError(f"there is no file {name!r} beside the spec{suggestion(name, beside)}")
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise InputError(f"{name!r} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
@@ -73,7 +77,7 @@ class _Reader:
 
     def part(self, name: str) -> Circuit:
         path = self.file(name)
-        real, around = _real(path), [_real(each) for each in self.open_specs]
+        real, around = real_path(path), [real_path(each) for each in self.open_specs]
         if real in around:
             route = " -> ".join(each.name for each in [*self.open_specs[around.index(real) :], path])
             raise InputError(f"a part cannot include itself: {route}")

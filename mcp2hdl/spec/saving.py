@@ -56,7 +56,7 @@ def _present_text(path: Path) -> str:
 
 
 def _left_over(spec: Path, rewritten: Collection[str]) -> list[str]:
-    """Checksums of the files that an earlier save wrote and this one leaves, so that they stay replaceable."""
+    """Checksums of the files that an earlier save wrote and this one leaves: they stay replaceable."""
     if (stamp := _STAMPED.search(_present_text(spec))) is None:
         return []
     beside = sorted(spec.parent.glob(f"{glob.escape(spec.stem)}.*.*"))

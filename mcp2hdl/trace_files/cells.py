@@ -14,13 +14,21 @@ SEPARATORS = (",", ";", "\t", " ")
 _WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0}
 _PREFIXED = re.compile(r"[+-]?0(x[0-9a-f]+(_[0-9a-f]+)*|b[01]+(_[01]+)*)")
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#{2,}(?=[,;\t]))\"?([,;\t]|\s*$)")
 _LONGEST_CELL = 4000
 
 
 def is_blank(line: str) -> bool:
     """Empty rows, comments, and the rule under the header of a Markdown table hold nothing."""
     start = line.lstrip(' \t\r\n,;"\xa0')
-    return not start or start[0] == "#" or ("---" in start and not start.strip(" \t\r\n-|:+"))
+    if start[:1] == "#":
+        return not _SPREADSHEET_ERROR.match(start)
+    return not start or (("---" in start or "~~~" in start) and not start.strip(" \t\r\n-~|:+"))
+
+
+def separator_of(row: str) -> str:
+    """That of a row of numbers. Beside a semicolon or a tab, a comma is a decimal sign."""
+    return next((each for each in (";", "\t", ",") if each in row.strip()), " ")
 
 
 def split(line: str, separator: str) -> list[str]:
