@@ -21,12 +21,12 @@ _EXPORTS = {
     "building": "build",
     "learning": "ClassicNeuron ThresholdClassifier learn",
     "prediction": "predict score",
-    "importers": "import_file",
+    "importers": "import_expression import_file",
     "fpga": "report",
     "boards": "Board bitstream",
     "wrappers": "Design",
     "teaching": "draw explain",
-    "grading": "grade",
+    "grading": "Limits Mark format_marks grade",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
