@@ -14,6 +14,7 @@ from .gates import bits_to_add, neuron_gates
 from .layout import Diagram
 from .markup import web_source
 from .neuron_diagram import MOST_WIRES, fits, neuron_diagram, single_neuron_diagram
+from .notebook import Picture
 from .output import output_path
 from .summary_diagram import summary_diagram
 from .units import Unit, find_neuron, units_of
@@ -24,7 +25,7 @@ MOST_GATES = 300
 
 def draw(
     spec: Source, output: Path | str | None = None, *, level: str = "neuron", neuron: str | None = None
-) -> str:
+) -> Picture:
     """Return an SVG picture of a circuit, or of one `neuron` of it, and write it to `output` if given.
 
     `level` is "neuron", "gate" or "layer". A circuit with too many neurons to read is drawn by layer.
@@ -47,12 +48,12 @@ def draw(
     svg = diagram.svg(web_source("diagram.css")) + "\n"
     if path is not None:
         write_files({path: svg})
-    return svg
+    return Picture(svg)
 
 
 def notebook_view(spec: Source) -> dict[str, str]:
     """What Jupyter shows for a `Circuit` or a `Spec`."""
-    return {"image/svg+xml": draw(spec)}
+    return {"image/svg+xml": str(draw(spec))}
 
 
 def _refuse_past(limit: int, size: int, subject: str, things: str, remedy: str) -> None:

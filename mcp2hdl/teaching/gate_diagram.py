@@ -19,7 +19,12 @@ def circuit_gate_diagram(circuit: Circuit, units: Sequence[Unit]) -> Diagram:
         for bit, wire in zip(bits_of(item), following, strict=True):
             gates.add("delay", (wire,), bit.wires, label=bit.name)
     inputs, outputs = (
-        [bit for name in wires for item in port_items(name, shapes[name], wires[name].tolist()) for bit in bits_of(item)]
+        [
+            bit
+            for name in wires
+            for item in port_items(name, shapes[name], wires[name].tolist())
+            for bit in bits_of(item)
+        ]
         for shapes, wires in ((circuit.inputs, flat.inputs), (circuit.output_shapes, flat.outputs))
     )
     sources = [symbols.terminal(bit, "input", live=False) for bit in inputs]

@@ -105,25 +105,33 @@ class _Picture:
         words = [()] * unit.rows if is_winner else pieces(unit.held, unit.rows)
         for row, (word, *ends) in enumerate(zip(words, *unit.form.ranges(), strict=True)):
             test = _test(unit, row)
-            room = len(test) + (max(len(str(end)) for end in ends) + 1) * self.live
+            room = max(len(test) + max(len(str(end)) for end in ends) + 1, 6) if self.live else len(test)
             name = unit.stage.row_name(row)
-            soma = symbols.soma(name, test, room, unit.delayed, data_word=word or None, data_neuron=(index, row))
+            soma = symbols.soma(
+                name, test, room, unit.delayed, data_word=word or None, data_neuron=(index, row)
+            )
             somas.append(self.drive(word, soma))
         if is_winner:
-            box = symbols.block(unit.stage.name, ["highest"], "winner", "value" * self.live, data_word=unit.held)
+            box = symbols.block(
+                unit.stage.name, ["highest"], "winner", "value" * self.live, data_word=unit.held
+            )
             self.drive(unit.held, box)
             for soma in somas:
                 self.connect(soma, box, (), "arrow")
         return somas
 
     def add_synapses(self, unit: Unit, row: int, soma: Box, place: tuple[int, int]) -> None:
-        for column, (item, weight) in enumerate(zip(unit.items(), unit.form.weights[row].tolist(), strict=True)):
+        for column, (item, weight) in enumerate(
+            zip(unit.items(), unit.form.weights[row].tolist(), strict=True)
+        ):
             if unit.is_wired(weight):
                 sign = " negative" if weight < 0 else ""
                 synapse = (*place, column)
                 label = symbols.weight(signed(weight), kind=f"weight{sign}", data_weight=synapse)
                 self.diagram.add(label)
-                self.connect(self.source(item), label, item.wires, "", kind=f"wire{sign}", data_weight=synapse)
+                self.connect(
+                    self.source(item), label, item.wires, "", kind=f"wire{sign}", data_weight=synapse
+                )
                 self.connect(label, soma, item.wires, "arrow", kind=f"wire{sign}", data_weight=synapse)
         for item in unit.vetoes():
             self.connect(self.source(item), soma, item.wires, "ring", 2, kind="wire veto")

@@ -83,7 +83,9 @@ def _groups(circuit: Circuit, units: Sequence[Unit]) -> dict[str, list[int]]:
     for index, depth in enumerate(depths):
         first = depth // span * span + 1
         last = min(first + span - 1, deepest)
-        groups.setdefault(f"layer {first}" if first == last else f"layers {first} to {last}", []).append(index)
+        groups.setdefault(f"layer {first}" if first == last else f"layers {first} to {last}", []).append(
+            index
+        )
     return groups
 
 

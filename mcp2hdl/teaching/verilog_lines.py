@@ -14,16 +14,14 @@ from .units import Unit
 
 _MODULE = re.compile(r"^module (\w+)\(.*?^endmodule", re.MULTILINE | re.DOTALL)
 _ASSIGNMENT = re.compile(r"^  (assign (\w+) = .*;|always @\(posedge clk\)\n +(\w+) <= .*;)$", re.MULTILINE)
+_ALIAS = re.compile(r"assign \w+ = (\w+);")
 
 
 def verilog_lines(circuit: Circuit, units: Sequence[Unit]) -> dict[str, Any]:
     """`wires` pairs literals of the netlist with the flat circuit's wires. `units` has each unit's lines."""
     hardware = lower(circuit, Options(textbook=True))
     text, logic, flat = export(hardware), hardware.logic, circuit.flat
-    modules = {
-        module[1]: {line[2] or line[3]: line[1] for line in _ASSIGNMENT.finditer(module[0])}
-        for module in _MODULE.finditer(text)
-    }
+    modules = {module[1]: _statements(module[0]) for module in _MODULE.finditer(text)}
     statements = _by_flat_name(hardware.cells, modules, "")
     names = {word: name for name, word in logic.wires.items()}
     rows = {unit.stage.row_name(row): (unit, row) for unit in units for row in range(unit.rows)}
@@ -53,6 +51,17 @@ def verilog_lines(circuit: Circuit, units: Sequence[Unit]) -> dict[str, Any]:
         "wires": [*wires.items(), *(pair for each in results for pair in each if pair[0] and pair[0] > 1)],
         "units": list(lines.values()),
     }
+
+
+def _statements(module: str) -> dict[str, str]:
+    """The statement that computes each wire. A wire that only repeats another gets that one's."""
+    found = {line[2] or line[3]: line[1].replace("\n  ", "\n") for line in _ASSIGNMENT.finditer(module)}
+
+    def origin(statement: str) -> str:
+        alias = _ALIAS.fullmatch(statement)
+        return origin(found[alias[1]]) if alias and alias[1] in found else statement
+
+    return {wire: origin(statement) for wire, statement in found.items()}
 
 
 def _results(logic: Netlist, unit: Unit) -> list[tuple[int | None, int]]:

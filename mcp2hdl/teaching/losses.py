@@ -1,0 +1,27 @@
+"""Loss against threshold, for each neuron whose threshold was learned."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ..circuit import Neuron
+from ..spec import Spec
+from .units import Unit
+
+
+def loss_curves(spec: Spec, units: Sequence[Unit]) -> dict[Unit, Sequence[tuple[int, float]]]:
+    circuit, encoder = spec.circuit, spec.encoder
+    curves: dict[Unit, Sequence[tuple[int, float]]] = {}
+    for unit in units:
+        name = unit.stage.name
+        if unit.owner is not circuit or not isinstance(unit.element, Neuron):
+            continue
+        if name in spec.fitted:
+            from ..learning import threshold_losses
+
+            weights: Counter[str] = Counter()
+            for item, weight in zip(unit.items(), unit.form.weights[0].tolist(), strict=True):
+                weights[item.name] += weight
+            curves[unit] = threshold_losses(*spec.fitted[name], weights, [bit.name for bit in unit.vetoes()])
+        elif encoder is not None and encoder.losses and name == (encoder.output or circuit.outputs[0]):
+            curves[unit] = sorted(encoder.losses)
+    return curves
