@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..diagnostics import InputError, Problem, suggestion
+from ..diagnostics import InputError, Problem, import_extra, suggestion
 from ..spec import check_replaceable, save
 from .formats import read_logic
 from .formats.expression import read_expressions
@@ -32,28 +32,29 @@ def import_file(
     """Make a spec from a file, check it against that file, and save it as `output` if it passes.
 
     format: one of `FORMATS`, where the file's suffix and first lines do not tell.
-    outputs: the columns of a truth table that are outputs, or the outputs of a netlist to keep.
+    outputs: the columns of a truth table that are outputs, the outputs of a netlist to keep, or
+        the tensor at which a network is to end.
     bits: the width of each column of a truth table that holds numbers.
     input_format: a fixed-point format, such as "Q6.10", for a network that does not quantise its input.
     scores: give a network's integer scores, and not the winning class.
     force: replace a file at `output` that a person wrote or edited.
     """
-    path = Path(file)
+    path, outputs = Path(file), [outputs] if isinstance(outputs, str) else outputs
     if format not in (None, *FORMATS):
         raise InputError(f"the format is one of {', '.join(FORMATS)}{suggestion(str(format), FORMATS)}")
     name = _design_name(output, force, path.stem)
     if output is not None and Path(output).resolve() == path.resolve():
         raise InputError(Problem("the spec would replace its own source; give it another name", path))
     if format == "onnx" or (format is None and path.suffix.lower() in (".onnx", ".qonnx")):
-        if outputs or bits:
-            raise InputError(Problem("--outputs and --bits are for logic, and this is a network", path))
+        if bits:
+            raise InputError(Problem("--bits is for truth tables, and this is a network", path))
+        import_extra("onnx", "onnx")
         from .networks import import_network
 
-        imported = import_network(path, name, input_format, scores)
+        imported = import_network(path, name, outputs, input_format, scores)
     elif input_format or scores:
         raise InputError(Problem("--input-format and --scores are for ONNX networks", path))
     else:
-        outputs = [outputs] if isinstance(outputs, str) else outputs
         imported = import_logic(replace(read_logic(path, format, outputs, bits or {}), name=name))
     return _saved(imported, output, force, path.name)
 
