@@ -9,6 +9,8 @@ from ..circuit import Shape
 from ..diagnostics import InputError, counted
 from ..trace import Bits, Trace, to_bits
 
+_CACHED_VALUES = 1 << 15
+
 
 def as_rows(shapes: Mapping[str, Shape], given: ArrayLike) -> np.ndarray:
     columns = sum(shape.count for shape in shapes.values())
@@ -25,6 +27,15 @@ def as_rows(shapes: Mapping[str, Shape], given: ArrayLike) -> np.ndarray:
     return array
 
 
+def _ones(rows: np.ndarray) -> Bits | None:
+    """None unless each value is 0 or 1. A piece at a time, so that the second look finds it in the cache."""
+    ones, zeros, step = np.empty(rows.shape, bool), 0, max(1, _CACHED_VALUES // max(1, rows.shape[1]))
+    for start in range(0, len(rows), step):
+        np.equal(rows[start : start + step], 1, out=ones[start : start + step])
+        zeros += np.count_nonzero(rows[start : start + step] == 0)
+    return ones.view(np.uint8) if zeros + np.count_nonzero(ones) == rows.size else None
+
+
 def bits_of(shapes: Mapping[str, Shape], rows: np.ndarray, first_row: int, only_bits: bool) -> Bits:
     """Raises `InputError` for a value that its port cannot hold."""
     if only_bits and rows.dtype != object:
@@ -32,8 +43,8 @@ def bits_of(shapes: Mapping[str, Shape], rows: np.ndarray, first_row: int, only_
             bits = rows.view(np.uint8)
             if bits.max(initial=0) <= 1:
                 return bits
-        elif np.count_nonzero(ones := rows == 1) + np.count_nonzero(rows == 0) == rows.size:
-            return ones.view(np.uint8)
+        elif (ones := _ones(rows)) is not None:
+            return ones
     pieces, column = [np.zeros((len(rows), 0), np.uint8)], 0
     for name, shape in shapes.items():
         values, column = rows[:, column : column + shape.count], column + shape.count

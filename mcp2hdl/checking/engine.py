@@ -32,19 +32,25 @@ def unpack(packed: Packed, vectors: int) -> Bits:
     return np.unpackbits(packed.view(np.uint8), axis=1, count=vectors, bitorder="little")
 
 
-def _levels(gates: Gates, watched: Literals) -> NDArray[np.int64]:
-    """How deep each gate is, or 0 for a source and for a gate that nothing watched needs."""
-    first, second, third = (gates.operands >> 1).T.tolist()
-    needed, levels = bytearray(len(gates)), [0] * len(gates)
+def needed_by(gates: Gates, watched: Literals) -> list[int]:
+    """The gates that these literals depend on, in order."""
+    operands, needed = (gates.operands >> 1).ravel().data, bytearray(len(gates))
     for node in (watched >> 1).tolist():
         needed[node] = True
-    order = np.flatnonzero(gates.kinds >= XOR).tolist()
-    for node in reversed(order):
+    for node in np.flatnonzero(gates.kinds >= XOR)[::-1].tolist():
         if needed[node]:
-            needed[first[node]] = needed[second[node]] = needed[third[node]] = True
-    for node in order:
-        if needed[node]:
-            levels[node] = 1 + max(levels[first[node]], levels[second[node]], levels[third[node]])
+            needed[operands[3 * node]] = needed[operands[3 * node + 1]] = needed[operands[3 * node + 2]] = (
+                True
+            )
+    return np.flatnonzero(np.frombuffer(needed, bool) & (gates.kinds >= XOR)).tolist()
+
+
+def _levels(gates: Gates, watched: Literals) -> NDArray[np.int64]:
+    """How deep each gate is, or 0 for a source and for a gate that nothing watched needs."""
+    operands, levels = (gates.operands >> 1).ravel().data, [0] * len(gates)
+    for node in needed_by(gates, watched):
+        at = 3 * node
+        levels[node] = 1 + max(levels[operands[at]], levels[operands[at + 1]], levels[operands[at + 2]])
     return np.array(levels, np.int64)
 
 
@@ -90,6 +96,8 @@ class Engine:
         self._inverted = (-(watched & 1)).astype(np.uint64)[:, None]
         self.words = int(np.clip(_CACHE_BYTES // (8 * self._rows), *_WORDS))
         """The width at which the engine is fastest."""
+        self.cost = 4000 * len(self._steps) + 4 * self._rows
+        """Roughly the nanoseconds of a run on one word."""
         self._values = np.zeros((0, 0), np.uint64)
         self._calls: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
 

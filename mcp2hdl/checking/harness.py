@@ -38,14 +38,15 @@ def _instance(subject: Subject, module: str) -> str:
     controls = {"clk": "clk", "rst": f"stimulus[{width}]", "ce": f"stimulus[{width + 1}]"}
     pins = [(name, controls[name]) for name in subject.ports.controls]
     pins += [*_slices("stimulus", _data_inputs(subject)), *_slices("outputs", subject.output_widths)]
-    connections = ",\n".join(f"    .{port}({wire})" for port, wire in pins)
+    escaped = {port: f"\\{name} " for port, name in subject.aliases.items()} if subject.file else {}
+    connections = ",\n".join(f"    .{escaped.get(port, port)}({wire})" for port, wire in pins)
     return (
         f"  reg clk = 0;\n  reg [{width + 1}:0] stimulus;\n  wire [{outputs - 1}:0] outputs;\n\n"
         f"  {module} under_test (\n{connections}\n  );\n"
     )
 
 
-def _literal(bits: Bits) -> str:
+def literal(bits: Bits) -> str:
     pieces = []
     for low in range(0, len(bits), _LITERAL_BITS):
         piece = bits[low : low + _LITERAL_BITS]
@@ -68,9 +69,9 @@ def testbench(spec: "Spec", hardware: Hardware) -> str:
     run, is_all = one_run(spec.circuit, hardware.ports, hardware.latency, rows)
     expected, due = Model(spec.circuit, hardware.latency).follow(run)
     calls = [
-        f"    check({_literal(stimulus)}, {_literal(outputs)});"
+        f"    check({literal(stimulus)}, {literal(outputs)});"
         if checked
-        else f"    fill({_literal(stimulus)});"
+        else f"    fill({literal(stimulus)});"
         for stimulus, outputs, checked in zip(run, expected, due, strict=True)
     ]
     given = {**_data_inputs(subject), **dict.fromkeys(hardware.ports.controls[1:], 1)}
@@ -148,9 +149,10 @@ def driver(subject: Subject, module: str) -> str:
 module {DRIVER};
 {_instance(subject, escaped)}
   reg [{-(-width // 8) * 8 - 1}:0] row;
-  integer count, source, sink, status, commands = 32'h8000_0000;
+  integer count, source, sink, status, commands;
 
   initial begin
+    commands = 32'h8000_0000;  // a value in the declaration is lost under Verilator
     #1000;
     while ($fscanf(commands, "%d", count) == 1) begin
       source = $fopen("in.bin", "rb");
@@ -159,8 +161,7 @@ module {DRIVER};
         status = $fread(row, source);
         stimulus = row[{width - 1}:0];
         #1000 {writes}
-        clk = 1;
-        #1000 clk = 0;
+        {"clk = 1; #1000 clk = 0;" if subject.ports.controls else ""}
       end
       $fclose(source);
       $fclose(sink);

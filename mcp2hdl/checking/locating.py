@@ -1,4 +1,8 @@
-"""Names the first neuron that goes wrong in a failing run, where the Verilog has a wire for it."""
+"""Names the first neuron that goes wrong in a failing run, among those that have a wire in the Verilog.
+
+A wire is known by the neuron's name. The compiler's own wires have numbers, which move with any change to
+the spec, so there a neuron is wrong if no gate at all behaves like it, over many runs beside the failing one.
+"""
 
 from collections.abc import Iterator
 
@@ -7,17 +11,17 @@ import numpy as np
 from ..circuit.flat import Fires, Scores, Stage
 from ..names import legal
 from ..netlist import Hardware, net_of
-from ..readback import Gates
 from ..trace import Bits
 from .coverage import thresholds_per_sum
 from .dice import Dice
+from .engine import Packed, pack
 from .machine import Machine
-from .model import Model, input_width, with_controls
+from .model import Model, with_controls
 from .subject import Subject
-from .vectors import random_vectors
+from .vectors import sample
 
-Probe = tuple[str, int, int]
-"""A neuron's name, its wire in the model and its literal in the Verilog."""
+_LANES, _MOST_VALUES = (256, 2048), 1 << 27
+_MOST_SUSPECTS = 64
 
 
 def _bit_name(stage: Stage, bit: int) -> str:
@@ -26,56 +30,65 @@ def _bit_name(stage: Stage, bit: int) -> str:
     return stage.row_name(bit // thresholds_per_sum(stage)) if isinstance(stage.reader, Fires) else stage.name
 
 
-def _from_hints(hardware: Hardware, gates: Gates) -> Iterator[Probe]:
-    named = {
-        net_of(bit): (name, at) for name, word in hardware.logic.wires.items() for at, bit in enumerate(word)
-    }
+def _built(hardware: Hardware) -> Iterator[int]:
+    """The model's wires that the compiler does not merge into a later cell."""
+    nets = {net_of(literal) for node in hardware.cells.nodes for literal in node.outputs}
     for stage in hardware.circuit.flat.stages:
         literals = hardware.logic.results.get((stage.name, type(stage.reader).__name__.lower()), ())
-        for bit, (wire, literal) in enumerate(zip(stage.outputs.tolist(), literals, strict=False)):
-            if literal is not None:
-                name, at = named.get(net_of(literal), (hardware.wire_name(net_of(literal)), 0))
-                if (found := gates.wire(name)) is not None and at < len(found):
-                    yield _bit_name(stage, bit), wire, int(found[at])
+        for wire, literal in zip(stage.outputs.tolist(), literals, strict=False):
+            if literal is not None and (hardware.options.textbook or net_of(literal) in nets):
+                yield wire
 
 
-def _from_names(subject: Subject) -> Iterator[Probe]:
+def _named(subject: Subject) -> Iterator[tuple[int, int]]:
+    """The model's wires that have a namesake in the Verilog, each with its literal."""
     flat = subject.circuit.flat
     for stage in flat.stages:
         wires = flat.signals[stage.name]
         found = subject.gates.wire(".".join(map(legal, stage.name.split("."))))
         if found is not None and len(found) == len(wires) == len(stage.outputs):
-            for bit, (wire, literal) in enumerate(zip(wires.tolist(), found.tolist(), strict=True)):
-                yield _bit_name(stage, bit), wire, literal
+            yield from (
+                (w, each) for w, each in zip(wires.tolist(), found.tolist(), strict=True) if each >= 0
+            )
+
+
+def _patterns(values: Bits) -> Packed:
+    """The same for a wire and its inverse."""
+    return pack(values ^ values[:, :1])
+
+
+def _unmatched(wires: Bits, gates: Bits) -> list[int]:
+    """The rows of `wires` that no gate equals: if it can be told, those that are wrong in the first lane."""
+    wanted, present = _patterns(wires), _patterns(gates)
+    known = set(map(bytes, present))
+    missing = [row for row, pattern in enumerate(wanted) if bytes(pattern) not in known]
+
+    def nearest_differs_first(row: int) -> bool:
+        distances = np.bitwise_count(present ^ wanted[row]).sum(axis=1)
+        return bool(wires.shape[1] - distances.max() <= distances.min())
+
+    return list(filter(nearest_differs_first, missing[:_MOST_SUSPECTS])) or missing
 
 
 def first_wrong_neuron(subject: Subject, run: Bits) -> str | None:
-    latency, hints = subject.latency, subject.hints
-    if latency and subject.circuit.clocked:
+    circuit, gates = subject.circuit, subject.gates
+    if subject.latency and circuit.clocked:
         return None
-    probes = list(_from_hints(hints, subject.gates)) if hints else []
-    from_hints = bool(probes)
-    probes = [probe for probe in probes or _from_names(subject) if probe[2] >= 0]
-    if not probes:
-        return None
-    names, wires, literals = zip(*probes, strict=True)
-    model, machine = Model(subject.circuit), Machine(subject, np.array(literals))
-
-    def differences(stimuli: Bits) -> Iterator[Bits]:
-        """A pipeline's inputs are held until every stage has them."""
-        model_state, state = model.start(stimuli.shape[2]), machine.start(stimuli.shape[2])
-        for stimulus in stimuli:
-            tick = model.step(model_state, stimulus)
-            for _ in range(latency + 1):
-                seen, state = machine.step(state, stimulus)
-            model_state = tick.state
-            yield seen ^ tick.wires[list(wires)]
-
-    inverted = np.zeros(len(names), bool)
-    if from_hints:  # the compiler may hold a neuron inverted, which shows on most inputs
-        vectors = with_controls(random_vectors(input_width(subject.circuit), 255, Dice(0)))
-        inverted = next(differences(vectors[None])).mean(axis=1) > 0.5
-    for differs in differences(run[:, :, None]):
-        if (wrong := differs[:, 0] != inverted).any():
-            return names[wrong.argmax()]
+    names = {w: _bit_name(s, bit) for s in circuit.flat.stages for bit, w in enumerate(s.outputs.tolist())}
+    named = dict(_named(subject))
+    nameless = [wire for wire in _built(subject.hardware) if wire not in named] if subject.is_ours else []
+    dice, lanes = Dice(0), int(np.clip(_MOST_VALUES // len(gates), *_LANES)) if nameless else 1
+    others = with_controls(sample(circuit, lanes, dice))
+    model, machine = Model(circuit), Machine(subject, 2 * np.arange(len(gates)))
+    model_state, state = model.start(lanes), machine.start(lanes)
+    for row in run:
+        stimulus = np.column_stack([row, others[:, dice.order(lanes)[1:]]])
+        tick = model.step(model_state, stimulus)
+        for _ in range(subject.latency + 1):  # a pipeline's inputs are held until every stage has them
+            seen, state = machine.step(state, stimulus)
+        model_state = tick.state
+        wrong = {wire for wire, each in named.items() if seen[each >> 1, 0] ^ each & 1 != tick.wires[wire, 0]}
+        wrong.update(nameless[index] for index in _unmatched(tick.wires[nameless], seen))
+        if wrong:
+            return next(name for wire, name in names.items() if wire in wrong)
     return None

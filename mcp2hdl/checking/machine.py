@@ -1,16 +1,19 @@
 """The Verilog's gates and registers, ticking in the built-in engine."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 
 from ..readback import Literals
 from ..trace import Bits
 from .engine import Engine, Packed, pack, unpack
+from .feedback import Feedback, loop_of
 from .model import RESET, UNDEFINED
 from .subject import Subject
 
-_LONGEST_WINDOW = 8192
+_SHORTEST_WINDOW = 64
+_PYTHON_GATE = 40  # nanoseconds
 
 
 class Machine:
@@ -27,7 +30,7 @@ class Machine:
         given = subject.stimulus_literals
         self._is_clocked = len(gates.state) > 0
         given = np.concatenate([given, gates.state]) if subject.ports.controls else given[:RESET]
-        self._given = len(given)
+        self._gates, self._given = gates, given
         self._engine = Engine(gates, given, np.concatenate([watched, *doubts, gates.next_state]))
         self.batch = 64 * self._engine.words
 
@@ -41,37 +44,51 @@ class Machine:
 
     def step(self, state: Bits, stimulus: Bits) -> tuple[Bits, Bits]:
         """The outputs and the next state of many lanes."""
-        given = np.vstack([stimulus, state]) if self._is_clocked else stimulus[: self._given]
+        given = np.vstack([stimulus, state]) if self._is_clocked else stimulus[: len(self._given)]
         result = unpack(self._engine.run(pack(given)), stimulus.shape[1])
         return self._outputs(result[: self._shown]), result[self._shown :]
 
     def run(self, batches: Iterable[Bits]) -> Iterator[Bits]:
         """One run from power-up, a row per tick. Without a clock, rst and ce may be left out."""
-        state, window = self.initial, 64
+        state, window = self.initial, _SHORTEST_WINDOW
+        feedback = None
         for rows in batches:
             if not self._is_clocked:
-                yield self._outputs(self._engine.run_rows(rows[:, : self._given]).T).T
+                yield self._outputs(self._engine.run_rows(rows[:, : len(self._given)]).T).T
                 continue
             pieces, done = [], 0
             while done < len(rows):
-                bits, passes = self._settle(state, rows[done : done + window])
+                some = rows[done : done + window]
+                guess = feedback.states(state, some) if feedback else state[:, None].repeat(len(some), axis=1)
+                bits, passes = self._settle(guess, some)
                 pieces.append(self._outputs(bits[: self._shown]).T)
                 state, done = bits[self._shown :, -1], done + window
-                window = min(_LONGEST_WINDOW, 2 * window) if passes < window * 0.9 else 64
+                if passes > _SHORTEST_WINDOW // 2 and self._by_ticks_is_faster(passes, len(some)):
+                    feedback = Feedback(self._gates, self._given[: rows.shape[1]], self._loop)
+                window = min(self.batch, 2 * window) if passes < window * 0.9 else _SHORTEST_WINDOW
             yield np.vstack(pieces)
 
-    def _settle(self, start: Bits, rows: Bits) -> tuple[Bits, int]:
+    @cached_property
+    def _loop(self) -> list[int]:
+        return loop_of(self._gates)
+
+    def _by_ticks_is_faster(self, passes: int, ticks: int) -> bool:
+        return (len(self._loop) + len(self.initial)) * _PYTHON_GATE * ticks < passes * self._engine.cost
+
+    def _settle(self, guess: Bits, rows: Bits) -> tuple[Bits, int]:
         """Give each tick a lane, and feed each lane the state from the lane before until nothing changes.
 
-        That takes a pass for each stage of a pipeline, and at worst a pass for each tick.
+        Only the first state of the guess must be right. It takes a pass for each stage of a pipeline, and
+        at worst a pass for each tick.
         """
-        given = pack(np.vstack([rows.T, np.repeat(start[:, None], len(rows), axis=1)]))
-        state, first = given[-len(start) :], start.astype(np.uint64)
+        given = pack(np.vstack([rows.T, guess]))
+        state, first = given[-len(guess) :], guess[:, 0].astype(np.uint64)
+        in_use = pack(np.ones((1, len(rows)), np.uint8))
         passes = 0
         while True:
             result, passes = self._engine.run(given), passes + 1
-            later = _a_lane_later(result[self._shown :], first)
-            if passes == len(rows) or np.array_equal(later, state):
+            later = _a_lane_later(result[self._shown :], first) & in_use
+            if np.array_equal(later, state):
                 return unpack(result, len(rows)), passes
             state[:] = later
 

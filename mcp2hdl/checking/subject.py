@@ -1,6 +1,8 @@
 """The thing that is checked or simulated: a spec, and Verilog that should match it."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -33,7 +35,7 @@ class Subject:
         self.is_ours = hardware is not None or options is not None
         self.options = hardware.options if hardware else options or Options()
         self.ports = hardware.ports if hardware else port_names(circuit, self.options)
-        given = {"hardware": hardware, "verilog": verilog, "gates": gates}
+        given = {"hardware": hardware, "verilog": verilog, "_as_written": gates}
         vars(self).update({name: value for name, value in given.items() if value is not None})
 
     @cached_property
@@ -49,17 +51,42 @@ class Subject:
         return export(self.hardware)
 
     @cached_property
-    def gates(self) -> Gates:
+    def _as_written(self) -> Gates:
         names = [*self.input_widths, *self.output_widths]
         return read_verilog(self.verilog, self.ports.module, self.file or f"{self.ports.module}.v", names)
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """The ports that a file has under the spec's own name, where the compiler would have changed it."""
+        gates, taken = self._as_written, self.input_widths | self.output_widths
+        return {
+            port: name
+            for ports, present in ((self.ports.inputs, gates.inputs), (self.ports.outputs, gates.outputs))
+            for name, port in ports.items()
+            if port not in present and name in present and name not in taken
+        }
+
+    @cached_property
+    def gates(self) -> Gates:
+        """With the compiler's names for the ports."""
+        gates, ports = self._as_written, {name: port for port, name in self.aliases.items()}
+
+        def renamed(words: Mapping[str, Literals]) -> dict[str, Literals]:
+            return {ports.get(name, name): word for name, word in words.items()}
+
+        inputs, outputs, undefined = map(renamed, (gates.inputs, gates.outputs, gates.undefined))
+        return replace(gates, inputs=inputs, outputs=outputs, undefined=undefined)
 
     @property
     def hints(self) -> Hardware | None:
         return self.hardware if self.is_ours else None
 
-    @property
+    @cached_property
     def latency(self) -> int:
-        return self.hardware.latency if self.options.pipelined else 0
+        if self.options.megahertz is None:
+            return self.options.stages or 0
+        stated = self.file and re.search(r"(?m)^// Latency: ([0-9]{1,3}) tick", self.verilog[:4000])
+        return int(stated[1]) if stated else self.hardware.latency
 
     @property
     def input_widths(self) -> dict[str, int]:

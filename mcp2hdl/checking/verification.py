@@ -1,5 +1,6 @@
 """Check Verilog against a spec, as strongly as is asked and as can be had."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -86,10 +87,7 @@ def _check(spec: Spec, subject: Subject, prove: bool, seconds: float, simulator:
         return replace(verdict, method="the spec does not do what it says is expected", faults=tuple(unmet))
     if (simulator != "amaranth" or prove or subject.file) and (faults := subject.faults()):
         return replace(verdict, faults=tuple(faults))
-    if subject.file and subject.gates.needs_reset:
-        verdict = replace(
-            verdict, notes=("a register has no initial value, so this holds from the first reset",)
-        )
+    verdict = replace(verdict, notes=tuple(_conditions(subject)))
     if simulator == "builtin":
         return _search(verdict, subject, prove, seconds)
     simulated = _simulate(verdict, subject, simulator)
@@ -97,6 +95,13 @@ def _check(spec: Spec, subject: Subject, prove: bool, seconds: float, simulator:
         return simulated
     also = f"{simulated.subject} matches the spec on {simulated.method}"
     return _search(replace(verdict, notes=(*verdict.notes, also)), subject, prove, seconds)
+
+
+def _conditions(subject: Subject) -> Iterator[str]:
+    if subject.file and subject.latency:
+        yield f"the outputs are taken {counted(subject.latency, 'tick')} late, as a pipeline's"
+    if subject.file and subject.gates.needs_reset:
+        yield "a register has no initial value, so the ticks count from the first reset"
 
 
 def _search(verdict: Verdict, subject: Subject, prove: bool, seconds: float) -> Verdict:
@@ -131,6 +136,8 @@ def _prove(comparison: Comparison, seconds: float) -> tuple[bool, str, Bits | No
     subject = comparison.subject
     if subject.gates.may_be_undefined:
         return False, "an output may be x, as far as the structure of the Verilog shows", None
+    if subject.latency and subject.latency != subject.hardware.latency:
+        return False, "the compiler would give this pipeline another latency", None
     proof = prove(subject.circuit, subject.gates, subject.hints, seconds)
     failure = comparison.replay(stimulus_of(subject.circuit, proof.candidates)) if proof.candidates else None
     if proof.status == "refuted":

@@ -1,7 +1,7 @@
 """Verilog text to `Gates`."""
 
 import gc
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from ..diagnostics import InputError, Problem
@@ -10,23 +10,35 @@ from .hierarchy import Design
 from .primitives import mentioned_in
 from .simplify import simplify
 from .source import without_testbenches
+from .template import Template
 from .yosys import Json, NeedsFullYosys, elaborate, parse
 
 MAX_CHARACTERS = 500_000_000
 
 
 def read_verilog(
-    verilog: str, top: str | None = None, file: Path | str = "the Verilog", ports: Collection[str] = ()
+    verilog: str,
+    top: str | None = None,
+    file: Path | str = "the Verilog",
+    ports: Collection[str] = (),
+    edit: Callable[[dict[str, Json], str], None] | None = None,
 ) -> Gates:
     """Read the module `top`. Without one of that name, read the outermost with the most of `ports`.
 
-    No other file is read, whatever the text asks for. `file` is only for messages.
+    No other file is read, whatever the text asks for. `file` is only for messages. `edit` may change
+    Yosys's modules, given the name of the top one, before they become gates.
     """
     if len(verilog) > MAX_CHARACTERS:
         raise InputError(Problem(f"this is over the limit of {MAX_CHARACTERS:,} characters", file))
     verilog = without_testbenches(verilog, top)
     primitives = mentioned_in(verilog)
     library = "".join(primitive.with_parameters_as_ports() for primitive in primitives)
+
+    def compiled(modules: dict[str, Json], top: str) -> Template:
+        if edit is not None:
+            edit(modules, top)
+        return Design(modules, primitives, file).template(top)
+
     collecting = gc.isenabled()
     gc.disable()  # millions of small objects and no cycles: collecting would double the time
     try:
@@ -34,10 +46,9 @@ def read_verilog(
         aliases = {primitive.alias for primitive in primitives}
         top = _top({name: each for name, each in modules.items() if name not in aliases}, top, ports, file)
         try:
-            template = Design(modules, primitives, file).template(top)
+            template = compiled(modules, top)
         except NeedsFullYosys as need:
-            modules = elaborate(verilog, library, file, top, str(need))
-            template = Design(modules, primitives, file).template(top)
+            template = compiled(elaborate(verilog, library, file, top, str(need)), top)
         del modules
         return simplify(top, template)
     except NeedsFullYosys as need:
