@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,16 +17,30 @@ Bits = NDArray[np.uint8]
 
 def to_bits(values: Integers, bits: int) -> Bits:
     """Two's complement along a new last axis."""
-    if bits > 62:
-        values = values.astype(object)
-    return (values[..., None] >> np.arange(bits).astype(values.dtype) & 1).astype(np.uint8)
+    if bits > 62 or values.dtype == object:
+        size, mask = -(-bits // 8), (1 << bits) - 1
+        packed = b"".join((int(value) & mask).to_bytes(size, "little") for value in values.flat)
+    else:
+        size, packed = 8, values.astype("<i8").tobytes()
+    as_bytes = np.frombuffer(packed, np.uint8).reshape(*values.shape, size)
+    return np.unpackbits(as_bytes, axis=-1, count=bits, bitorder="little")
 
 
 def from_bits(bits: Bits, signed: bool = False) -> Integers:
     """The numbers that the last axis spells."""
-    places = Shape(bits=bits.shape[-1], signed=signed).place_values
-    kind = np.int64 if len(places) <= 62 else object
-    return bits.astype(kind) @ np.array(places, kind)
+    width = bits.shape[-1]
+    if width <= 62:
+        return bits.astype(np.int64) @ np.array(Shape(bits=width, signed=signed).place_values, np.int64)
+    packed = np.packbits(bits.reshape(-1, width), axis=1, bitorder="little")
+    values = np.array([int.from_bytes(row.tobytes(), "little") for row in packed], object)
+    if signed:
+        values -= values >> width - 1 << width
+    return values.reshape(bits.shape[:-1])
+
+
+def in_decimal(value: object) -> str:
+    """Python refuses to print an integer of over 4,300 digits, which a wide bus can be."""
+    return str(Decimal(value) if isinstance(value, int) else value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,5 +145,7 @@ def _signal_bits(name: str, shape: Shape, given: ArrayLike) -> Bits:
         )
     if values.size and not shape.lowest <= int(values.min()) <= int(values.max()) <= shape.highest:
         place = tuple(np.argwhere((values < shape.lowest) | (values > shape.highest))[0])
-        raise InputError(f"{name!r} is {values[place]} in row {place[0]}, and must be {shape.span}")
+        raise InputError(
+            f"{name!r} is {in_decimal(values[place]):.40} in row {place[0]}, and must be {shape.span}"
+        )
     return to_bits(values, shape.bits).reshape(len(values), shape.width)

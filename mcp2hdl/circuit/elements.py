@@ -6,12 +6,22 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..diagnostics import InputError, Key, Problem
-from .shapes import integer_array
+from .shapes import Integers, integer_array
 
 if TYPE_CHECKING:
     from .model import Circuit
 
 References = str | Sequence[str]
+
+MAX_VALUE_BITS = 1024
+TOO_LARGE = f"a number in a circuit has at most {MAX_VALUE_BITS:,} bits"
+
+
+def _values(given: Any) -> Integers:
+    array = integer_array(given)
+    if array.dtype == object and max(int(value).bit_length() for value in array.flat) > MAX_VALUE_BITS:
+        raise InputError(TOO_LARGE)
+    return array
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +43,13 @@ class Element:
         for attribute in "sources", "excite", "veto":
             if (value := getattr(self, attribute, None)) is not None:
                 self._set(attribute, (value,) if isinstance(value, str) else tuple(value))
-        for attribute in "weights", "threshold", "thresholds", "bias":
+        for attribute in "weights", "threshold", "thresholds", "bias", "init":
             value = getattr(self, attribute, None)
             try:
                 if isinstance(value, Mapping):
-                    self._set(attribute, MappingProxyType({k: integer_array(v) for k, v in value.items()}))
+                    self._set(attribute, MappingProxyType({k: _values(v) for k, v in value.items()}))
                 elif value is not None:
-                    array = integer_array(value)
+                    array = _values(value)
                     self._set(attribute, array.item() if array.ndim == 0 else array)
             except InputError as error:
                 raise InputError(Problem(str(error), key=(*self.key, attribute))) from None

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..diagnostics import InputError, Problem, counted
-from .elements import Layer, Neuron, Sum, Weighted, Winner
+from .elements import Element, Layer, Neuron, Sum, Weighted, Winner
 from .shapes import BIT, Integers, Shape, Slice, integer_array, resolve
 
 MAX_WEIGHTS = 50_000_000
@@ -59,6 +59,19 @@ def form_of(element: Weighted, shapes: Mapping[str, Shape]) -> Form:
     return Form(sources, weights, bias[:, 0], np.zeros((rows, 0), np.int64), veto)
 
 
+def size_of(element: Element, shapes: Mapping[str, Shape]) -> int:
+    """The weights and wires that an element takes once it is written out, before any of them is made."""
+    read = [resolve(reference, shapes).shape for _, reference in element.references()]
+    rows = 1
+    if isinstance(element, Layer | Sum | Winner):
+        given = element.weights
+        rows = sum(shape.count for shape in read) if given is None else len(np.atleast_2d(given))
+    tallies = (
+        rows * max(rows, np.size(element.thresholds)) if isinstance(element, Layer) and element.count else 0
+    )
+    return rows * sum(shape.width for shape in read) + tallies
+
+
 def shape_from_arrays(element: Weighted) -> Shape | None:
     """The shape of the result, where it does not depend on what the element reads."""
     if isinstance(element, Neuron):
@@ -93,22 +106,22 @@ def _neuron_form(neuron: Neuron, shapes: Mapping[str, Shape], veto: tuple[Slice,
         if reference in seen:
             _fail(neuron, f"{reference!r} is counted twice; give it one entry in `weights`", "excite", index)
         seen.add(reference)
-    sources, row = [], []
+    sources, row = [], [np.zeros(0, np.int64)]
     for reference, weight in [*neuron.weights.items(), *((each, np.array(1)) for each in neuron.excite)]:
         sources.append(resolve(reference, shapes))
         count = sources[-1].shape.count
         if weight.shape not in ((), (count,)):
             message = f"{reference!r} takes one weight, or a list of {count}; this has {weight.size}"
             _fail(neuron, message, "weights", reference)
-        row += weight.tolist() if weight.ndim else [weight.item()] * count
+        row.append(weight if weight.ndim else weight.repeat(count))
     thresholds = integer_array([[neuron.threshold]])
-    return Form(tuple(sources), integer_array([row]), np.zeros(1, np.int64), thresholds, veto)
+    return Form(
+        tuple(sources), integer_array(np.concatenate(row)[None]), np.zeros(1, np.int64), thresholds, veto
+    )
 
 
 def _matrix(element: Any, columns: int) -> Integers:
     if element.weights is None and isinstance(element, Winner):
-        if columns * columns > MAX_WEIGHTS:
-            _fail(element, f"{columns:,} scores are too many for one winner", "from")
         return np.eye(columns, dtype=np.int64)
     weights = np.atleast_2d(element.weights)
     if np.ndim(element.weights) not in (1, 2) or not weights.size:

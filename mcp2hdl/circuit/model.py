@@ -11,7 +11,7 @@ from .elements import Delay, Element, Layer, Neuron, Part
 from .flat import FlatCircuit, flatten
 from .forms import MAX_WEIGHTS, Form
 from .loops import loops_by_name
-from .shapes import BIT, Shape, Slice, resolve
+from .shapes import BIT, Shape, Slice, Unnamed, resolve
 from .wiring import Wiring
 
 TIMINGS = ("instant", "unit-delay")
@@ -41,7 +41,7 @@ class Circuit:
     timing: str
     shapes: Mapping[str, Shape]
     forms: Mapping[str, Form]
-    flat: FlatCircuit
+    _size: int
 
     def __init__(
         self,
@@ -50,6 +50,8 @@ class Circuit:
         outputs: Sequence[str],
         elements: Iterable[Element],
         timing: str = "instant",
+        *,
+        _is_part: bool = False,
     ) -> None:
         problems = []
         if not isinstance(inputs, Mapping):
@@ -71,12 +73,19 @@ class Circuit:
         )
         wiring = Wiring(ports, self.outputs, self.elements)
         vars(self).update(shapes=MappingProxyType(wiring.shapes), forms=MappingProxyType(wiring.forms))
+        vars(self).update(_size=wiring.size)
         if problems := [*problems, *wiring.problems] or self._past_limits():
             raise InputError(*problems, *loops_by_name(self.elements, timing))
+        # Flattening finds loops. Parts of parts wait for the whole, whose size may yet be refused.
+        if not (_is_part and self.parts):
+            _ = self.flat
+
+    @cached_property
+    def flat(self) -> FlatCircuit:
         try:
-            vars(self).update(flat=flatten(self))
+            return flatten(self)
         except InputError as error:
-            raise InputError(*loops_by_name(self.elements, timing) or error.problems) from None
+            raise InputError(*loops_by_name(self.elements, self.timing) or error.problems) from None
 
     def __eq__(self, other: object) -> bool:
         """The same ports in the same order, and the same elements in any order."""
@@ -118,7 +127,10 @@ class Circuit:
         return importlib.import_module("mcp2hdl.teaching").notebook_view(self)
 
     def resolve(self, reference: str) -> Slice:
-        return resolve(reference, self.shapes)
+        try:
+            return resolve(reference, self.shapes)
+        except Unnamed as error:
+            raise InputError(error.explained(self.shapes)) from None
 
     @cached_property
     def output_shapes(self) -> Mapping[str, Shape]:
@@ -140,9 +152,7 @@ class Circuit:
     @cached_property
     def _extent(self) -> tuple[int, int, int]:
         """The depth of nesting, and the elements and the weights and wires with every part written out."""
-        depth, elements = 0, len(self.elements)
-        weights = sum(form.weights.size for form in self.forms.values())
-        weights += sum(shape.width for shape in self.shapes.values())
+        depth, elements, weights = 0, len(self.elements), self._size
         for part in self.parts:
             inner = part.circuit._extent
             depth = max(depth, inner[0] + 1)

@@ -1,7 +1,7 @@
 """What a signal holds, and how a reference such as "x[3]" picks from one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -121,6 +121,17 @@ def split_index(reference: str) -> tuple[str, int, int, str | None] | None:
     return (match[1], int(match[2]), int(match[4] or match[2]), match[3]) if match else None
 
 
+class Unnamed(InputError):
+    """No signal has this name. A suggestion is slow among many signals, so it is left to `explained`."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"nothing is named {name!r}")
+        self.name = name
+
+    def explained(self, names: Iterable[str]) -> str:
+        return f"{self}{suggestion(self.name, names)}"
+
+
 def resolve(reference: str, shapes: Mapping[str, Shape], depth: int = 0) -> Slice:
     """Find what a reference names. A signal's own name wins, so "a[0]" or "1" may be one."""
     if reference in shapes:
@@ -129,7 +140,7 @@ def resolve(reference: str, shapes: Mapping[str, Shape], depth: int = 0) -> Slic
         return Slice(None, int(reference), BIT)
     indexed = split_index(reference)
     if indexed is None or depth > 2:
-        raise InputError(f"nothing is named {reference!r}{suggestion(reference, shapes)}")
+        raise Unnamed(reference)
     name, first, last, separator = indexed
     whole = resolve(name, shapes, depth + 1)
     if separator == ":":

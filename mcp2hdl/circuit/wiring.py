@@ -1,21 +1,23 @@
 """Work out the shape of every signal, and find each fault in how a circuit is wired."""
 
-from collections import deque
+from collections import ChainMap, deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ..diagnostics import InputError, Key, Problem, counted, suggestion
 from .elements import Bus, Delay, Element, Part, Weighted
-from .forms import Form, form_of, result_shape, shape_from_arrays
-from .shapes import Shape, resolve, split_index
+from .forms import MAX_WEIGHTS, Form, form_of, result_shape, shape_from_arrays, size_of
+from .shapes import Shape, Unnamed, resolve, split_index
 
 MAX_WIDTH = 1_000_000
 MAX_NUMBER_BITS = 256
 MAX_REPEAT = 10_000
+_MOST_SUGGESTIONS = 10
 
 
 class Wiring:
     """The `shapes` and `forms` of a circuit, or its `problems`.
 
+    `size` counts its own weights and wires. Past their limit it raises `InputError`, and looks no further.
     `broken` names signals whose fault is reported already, so that their readers stay quiet.
     """
 
@@ -29,6 +31,9 @@ class Wiring:
         self.problems: list[Problem] = []
         self.shapes: dict[str, Shape] = {}
         self.forms: dict[str, Form] = {}
+        self.size = 0
+        self._counted: set[str] = set()
+        self._suggestions = _MOST_SUGGESTIONS
         self._broken = set(broken)
         self._declared: dict[str, Key] = {}
         for name, shape in inputs.items():
@@ -41,11 +46,27 @@ class Wiring:
         self._infer([element for element in elements if not isinstance(element, Part)])
         for element in elements:
             if self.check_references(element.references()) and isinstance(element, Part):
+                self._count(element)
                 self._check_part(element)
         self._check_outputs(outputs)
 
     def _report(self, message: str, key: Key) -> None:
         self.problems.append(Problem(message, key=key))
+
+    def _add_size(self, size: int, key: Key) -> None:
+        self.size += size
+        if self.size > MAX_WEIGHTS:
+            message = f"with this the circuit has more weights and wires than the limit of {MAX_WEIGHTS:,}"
+            raise InputError(*self.problems, Problem(message, key=key))
+
+    def _count(self, element: Element) -> None:
+        if element.name not in self._counted:
+            try:
+                size = size_of(element, self.shapes)
+            except InputError:
+                return  # a wrong reference is reported at its own place
+            self._counted.add(element.name)
+            self._add_size(size, element.key)
 
     def _declare(self, name: str, key: Key) -> bool:
         if not isinstance(name, str) or not name:
@@ -64,6 +85,7 @@ class Wiring:
         elif shape.bits > MAX_NUMBER_BITS:
             message = f"a number has at most {MAX_NUMBER_BITS} bits, and {name!r} has {shape.bits:,}"
         else:
+            self._add_size(shape.width * (name not in self.shapes), self._declared.get(name, ()))
             self.shapes[name] = shape
             return
         self._report(message, self._declared.get(name, ()))
@@ -123,6 +145,8 @@ class Wiring:
             self._report(message, next(iter(pending.values())).key)
             self._broken.update(pending)
         for element in elements:
+            self._count(element)
+        for element in elements:
             if element.name in self.shapes and (element in guessed or self._lacks_form(element)):
                 self._settle(element)
 
@@ -141,30 +165,35 @@ class Wiring:
 
     def _enter_loop(self, pending: Iterable[Element]) -> Element | None:
         for element in pending:
-            assumed = dict(self.shapes)
+            assumed = ChainMap({}, self.shapes)
             for _, reference in element.references():
                 indexed = split_index(reference)
                 if self._base(reference) not in assumed and indexed and 0 <= indexed[1] <= indexed[2]:
                     assumed[reference] = Shape(indexed[2] - indexed[1] + 1)
             try:
-                self._give_shape(element.name, self._shape(element, assumed))
+                if size_of(element, assumed) > MAX_WEIGHTS:
+                    continue
+                shape = self._shape(element, assumed)
             except InputError:
                 continue
+            self._give_shape(element.name, shape)
             self.forms.pop(element.name, None)
             return element
         return None
 
     def _settle(self, element: Element) -> None:
+        self._count(element)
         try:
             shape = self._shape(element, self.shapes)
             if self.shapes.get(element.name, shape) != shape:
                 raise InputError(Problem(f"the width of {element.name!r} depends on itself", key=element.key))
-            self._give_shape(element.name, shape)
         except InputError as error:
             # A fault without a key is a reference, which `check_references` reports at its own place.
             self.problems += [problem for problem in error.problems if problem.key]
             if element.name not in self.shapes:
                 self._broken.add(element.name)
+        else:
+            self._give_shape(element.name, shape)
 
     def _shape(self, element: Element, shapes: Mapping[str, Shape]) -> Shape:
         if not getattr(element, "sources", True):
@@ -196,14 +225,19 @@ class Wiring:
             try:
                 resolve(reference, self.shapes)
             except InputError as error:
-                outputs = [name for name in self.shapes if name.startswith(f"{base}.")]
-                is_part = self._declared.get(base, ("",))[0] == "part" and outputs
-                self._report(
-                    f"{base!r} is a part; name an output, as in {outputs[0]!r}" if is_part else str(error),
-                    key,
-                )
+                self._report(self._explained(error, base), key)
                 fine = False
         return fine
+
+    def _explained(self, error: InputError, base: str) -> str:
+        if not isinstance(error, Unnamed) or not self._suggestions:
+            return str(error)
+        self._suggestions -= len(self.shapes) > 100
+        if self._declared.get(base, ("",))[0] == "part":
+            for name in self.shapes:
+                if name.startswith(f"{base}."):
+                    return f"{base!r} is a part; name an output, as in {name!r}"
+        return error.explained(self.shapes)
 
     def _check_part(self, part: Part) -> None:
         ports, outputs = part.circuit.inputs, part.circuit.output_shapes
@@ -241,4 +275,5 @@ class Wiring:
             if output in seen:
                 self._report(f"{output!r} is an output twice", ("outputs", index))
             seen.add(output)
-        self.check_references((("outputs", index), output) for index, output in enumerate(outputs))
+        if self.check_references((("outputs", index), output) for index, output in enumerate(outputs)):
+            self._add_size(sum(resolve(each, self.shapes).shape.width for each in outputs), ("outputs",))

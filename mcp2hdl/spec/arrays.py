@@ -23,7 +23,13 @@ def read_array(path: Path, columns: Sequence[str] = ()) -> Integers:
 
 def format_array(array: Integers) -> str:
     rows = array.reshape(len(array), -1).tolist()
-    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+    note = "# Every row holds weights.\n" * _counts_columns(array.reshape(len(array), -1))
+    return note + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def _counts_columns(values: Integers) -> bool:
+    """Whether the first row could be the header that pandas gives to columns without names."""
+    return len(values) > 1 and values.shape[1] > 3 and values[0].tolist() == list(range(values.shape[1]))
 
 
 def _read_npy(path: Path) -> Integers:
@@ -49,7 +55,10 @@ def _is_label(cell: str) -> bool:
 
 
 def _read_csv(path: Path, columns: Sequence[str]) -> Integers:
-    numbered = enumerate(read_text(path).split("\n"), 1)
+    text = read_text(path)
+    if len(text) > 2 * MAX_WEIGHTS and sum(map(text.count, ",;\t\n")) > MAX_WEIGHTS:
+        raise InputError(f"this has more numbers than the limit of {MAX_WEIGHTS:,}")
+    numbered = enumerate(text.split("\n"), 1)
     lines = [(number, line + "\n") for number, line in numbered if not is_blank(line)]
     if not lines:
         raise InputError("there are no numbers here")
@@ -60,6 +69,11 @@ def _read_csv(path: Path, columns: Sequence[str]) -> Integers:
     values = plain_numbers([line for _, line in lines], separator)
     if values is None:
         values = _cell_by_cell(path, lines, separator)
+    if lines[0][0] == 1 and _counts_columns(values):
+        message = (
+            "this row could be weights, or the numbers of the columns; delete it, or put a # comment above it"
+        )
+        raise InputError(Problem(message, path, 1, source_line=lines[0][1]))
     if header[:1] == [""] and len(header) == values.shape[1]:
         values = values[:, 1:]  # the row numbers that pandas writes
     header = header[-values.shape[1] :]

@@ -16,7 +16,9 @@ from .model import Spec
 SECTIONS = (*TOP_KEYS, *KEYS, "expect", "encoder")
 
 
-def read_circuit(top: Fields, default_name: str, around: Surroundings, fit: Fit | None) -> Spec | None:
+def read_circuit(
+    top: Fields, default_name: str, around: Surroundings, fit: Fit | None, is_part: bool
+) -> Spec | None:
     """The circuit as a spec, or None. It may be a stand-in, if `top.problems` has grown."""
     top.allow("a spec", SECTIONS, ("outputs",))
     name, timing = top.get("name", str, default_name), top.get("timing", str, "instant")
@@ -37,15 +39,15 @@ def read_circuit(top: Fields, default_name: str, around: Surroundings, fit: Fit 
         elements.append(element)
         if table.learns and (data := table.training_data(around)):
             learners[element.name] = data
-    if broken or not outputs:
-        wiring = Wiring(inputs, outputs, elements, broken)
-        wiring.check_references(unchecked)
-        said_already = ("outputs",) if top.table.get("outputs") != [] else None
-        top.problems += [problem for problem in wiring.problems if problem.key != said_already]
-        top.problems += [*timing_problems(timing), *loops_by_name(elements, timing)]
-        return None
     try:
-        circuit = Circuit(name, inputs, outputs, elements, timing)
+        if broken or not outputs:
+            wiring = Wiring(inputs, outputs, elements, broken)
+            wiring.check_references(unchecked)
+            said_already = ("outputs",) if top.table.get("outputs") != [] else None
+            top.problems += [problem for problem in wiring.problems if problem.key != said_already]
+            top.problems += [*timing_problems(timing), *loops_by_name(elements, timing)]
+            return None
+        circuit = Circuit(name, inputs, outputs, elements, timing, _is_part=is_part)
         if learners and not top.problems:
             circuit = _fitted(circuit, learners, fit)
         return Spec(circuit, fitted=learners)
@@ -67,7 +69,7 @@ def _inputs(top: Fields, broken: set[str]) -> dict[str, Shape]:
         fields.allow("a number input", ("bits", "signed", "count"))
         if type(value) is not int and not isinstance(value, dict):
             fields.report("an input has a width, as in x = 4, or is a number, as in x = { bits = 8 }")
-        count = value if type(value) is int else fields.get("count", int, 1)
+        count = value if type(value) is int and fields.is_whole(value) else fields.get("count", int, 1)
         shape = Shape(count, fields.get("bits", int, 1), fields.get("signed", bool, False))
         if fields.faults:
             broken.add(name)

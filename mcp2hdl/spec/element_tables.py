@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ..circuit import Bus, Circuit, Delay, Element, Layer, Neuron, Part, Sum, Winner
+from ..circuit.shapes import Integers
 from ..diagnostics import InputError, Problem
-from .arrays import read_array
 from .fields import Fields, dotted
 
 Fit = Callable[[Path, str | int, Mapping[str, int], Sequence[str]], int]
@@ -28,6 +28,7 @@ class Surroundings(Protocol):
     """The files around a spec. Each method raises `InputError`."""
 
     def file(self, name: str) -> Path: ...
+    def array(self, name: str, columns: Sequence[str]) -> Integers: ...
     def part(self, name: str) -> Circuit: ...
 
 
@@ -94,7 +95,7 @@ class ElementTable(Fields):
     def _array(self, key: str, around: Surroundings, columns: Sequence[str]) -> Any:
         value = self.table[key]
         if isinstance(value, str):
-            return self._attempt(lambda: read_array(around.file(value), columns), key)
+            return self._attempt(lambda: around.array(value, columns), key)
         return value if self.numbers(value, key) else None
 
     def _part(self, name: str, around: Surroundings) -> Part | None:

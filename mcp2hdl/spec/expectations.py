@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from ..circuit import BIT, Shape, Slice
 from ..diagnostics import InputError, Problem, counted, suggestion
 from ..reference import evaluate
-from ..trace import Trace, to_bits
+from ..trace import Trace, in_decimal, to_bits
 from ..trace_files.columns import Headings, coverage_faults
 from .model import Spec
 
@@ -59,9 +60,8 @@ class Cases:
         cells = np.array(expectation.rows, object).reshape(len(expectation.rows), -1)
         self._free = np.equal(cells, np.array(None))
         self._values = np.where(self._free, 0, cells)
-        self._row_of_case, bits = self._written_out(driven)
-        reset = bits.pop("rst")[:, 0].astype(bool) if clocked and "rst" not in inputs else None
-        self.inputs = Trace(inputs, bits, len(self._row_of_case), reset)
+        self._shapes, self._driven = inputs, driven
+        self._counts = self._cases_per_row()
 
     def _row_problems(self) -> list[Problem]:
         columns, problems = self.expectation.columns, []
@@ -83,20 +83,26 @@ class Cases:
             problems.append(Problem("this expects nothing: give some row a value for an output"))
         return problems
 
-    def _written_out(
-        self, driven: Mapping[str, Shape]
-    ) -> tuple[NDArray[np.intp], dict[str, NDArray[np.uint8]]]:
+    def _cases_per_row(self) -> NDArray[np.int64]:
         free_bits = np.zeros(len(self._free), np.int64)
         for position, piece in self._given.items():
             free_bits += self._free[:, position] * piece.shape.width
         counts = 1 << np.minimum(free_bits, 32)
-        limit = min(MAX_CASES, _MAX_CASE_BITS // (1 + sum(shape.width for shape in driven.values())))
+        limit = min(MAX_CASES, _MAX_CASE_BITS // (1 + sum(shape.width for shape in self._driven.values())))
         if counts.sum() > limit:
             message = f"with every value for each '-' among its inputs, this is more than {limit:,} cases"
             raise InputError(Problem(message, key=(int(counts.argmax()),)))
-        rows = np.repeat(np.arange(len(counts)), counts)
+        return counts
+
+    @cached_property
+    def _row_of_case(self) -> NDArray[np.intp]:
+        return np.repeat(np.arange(len(self._counts)), self._counts)
+
+    @cached_property
+    def inputs(self) -> Trace:
+        rows, counts = self._row_of_case, self._counts
         counter = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
-        bits = {name: np.zeros((len(rows), shape.width), np.uint8) for name, shape in driven.items()}
+        bits = {name: np.zeros((len(rows), shape.width), np.uint8) for name, shape in self._driven.items()}
         for position, piece in reversed(self._given.items()):
             column, free = (
                 to_bits(self._values[:, position], piece.shape.width)[rows],
@@ -106,7 +112,8 @@ class Cases:
                 column[free] = to_bits(counter[free], piece.shape.width)
                 counter[free] >>= piece.shape.width
             bits[str(piece.signal)][:, piece.bits] = column
-        return rows, bits
+        reset = bits.pop("rst")[:, 0].astype(bool) if self.clocked and "rst" not in self._shapes else None
+        return Trace(self._shapes, bits, len(rows), reset)
 
     def mismatches(
         self, outputs: Trace, most: int = _SHOWN_ROWS, undefined: Trace | None = None
@@ -126,7 +133,7 @@ class Cases:
         for case in failing[np.unique(rows[failing], return_index=True)[1][:most]].tolist():
             row = int(rows[case])
             faults = " and ".join(
-                f"{columns[n]} should be {self._values[row, n]} but is {seen[n][case]}"
+                f"{columns[n]} should be {in_decimal(self._values[row, n])} but is {in_decimal(seen[n][case])}"
                 for n in seen
                 if wrong[n][case]
             )
@@ -136,7 +143,7 @@ class Cases:
     def _circumstances(self, case: int) -> str:
         one = self.inputs.select(slice(case, case + 1))
         given = [
-            f"{self.expectation.columns[n]} = {one.numbers(piece)[0]}"
+            f"{self.expectation.columns[n]} = {in_decimal(one.numbers(piece)[0])}"
             for n, piece in self._given.items()
             if piece.signal in one.bits
         ]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
+from ..circuit.elements import MAX_VALUE_BITS, TOO_LARGE
 from ..diagnostics import Key, Problem, suggestion
 
 T = TypeVar("T")
@@ -14,7 +15,8 @@ _INHIBIT = (
     "`inhibit` has two meanings, so choose one: a weight of -1, as in weights = { x = -1 }, which other "
     'inputs can outvote; or veto = ["x"], which always stops the neuron'
 )
-_OTHER_WORDS = {"sources": "from", "input": "from", "inputs": "from", "file": "spec", "theta": "threshold"}
+_OTHER_WORDS = dict.fromkeys(("source", "sources", "input", "inputs"), "from")
+_OTHER_WORDS |= {"file": "spec", "theta": "threshold", "initial": "init", "test": "expect", "tests": "expect"}
 
 
 def described(value: object) -> str:
@@ -62,7 +64,7 @@ class Fields:
 
     def get(self, name: str, kind: type[T], default: T) -> T:
         value = self.table.get(name, default)
-        if type(value) is kind:
+        if type(value) is kind and kind is not int:
             return value
         if kind is int and self.is_whole(value, name):
             return int(value)  # type: ignore[return-value]
@@ -71,6 +73,9 @@ class Fields:
         return default
 
     def is_whole(self, value: object, *key: str | int) -> bool:
+        if type(value) is int and value.bit_length() > MAX_VALUE_BITS:
+            self.report(TOO_LARGE, *key)
+            return False
         if type(value) is int or (type(value) is float and abs(value) <= 2**53 and value.is_integer()):
             return True
         hint = ""

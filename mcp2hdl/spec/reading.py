@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 import tomli
 
 from ..circuit import Circuit
+from ..circuit.forms import MAX_WEIGHTS
 from ..circuit.model import MAX_NESTING
+from ..circuit.shapes import Integers
 from ..diagnostics import InputError, Problem, suggestion
 from ..files import located, read_text
+from .arrays import read_array
 from .circuit_tables import read_circuit
 from .element_tables import Fit
 from .expect_tables import read_expectations
@@ -53,6 +56,7 @@ class _Reader:
     open_specs: list[Path] = field(default_factory=list)
     parts: dict[Path, Circuit | InputError] = field(default_factory=dict)
     files: dict[Path, None] = field(default_factory=dict)
+    numbers: int = 0
 
     def allowed(self, path: Path, name: str) -> Path:
         if "\0" in name:
@@ -74,6 +78,15 @@ class _Reader:
             raise InputError(f"{name[:100]!r} cannot be read: {error.strerror}") from None
         self.files[path] = None
         return path
+
+    def array(self, name: str, columns: Sequence[str]) -> Integers:
+        path = self.file(name)
+        if self.numbers <= MAX_WEIGHTS:
+            array = read_array(path, columns)
+            self.numbers += array.size
+        if self.numbers > MAX_WEIGHTS:
+            raise InputError(f"with this the files hold more numbers than the limit of {MAX_WEIGHTS:,}")
+        return array
 
     def part(self, name: str) -> Circuit:
         path = self.file(name)
@@ -113,7 +126,7 @@ class _Reader:
             remedy = "; install a newer mcp2hdl" if version > FORMAT else ""
             top.report(f"this mcp2hdl reads specs of format {FORMAT} only{remedy}", "format")
             return None
-        spec = read_circuit(top, path.stem, self, self.fit)
+        spec = read_circuit(top, path.stem, self, self.fit, len(self.open_specs) > 1)
         expectations = read_expectations(top, spec and spec.circuit, self, path, text)
         if spec is None:
             return None

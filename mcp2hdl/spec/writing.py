@@ -10,6 +10,7 @@ import numpy as np
 
 from ..circuit import BIT, Circuit, Element, Part, Shape
 from ..names import legal
+from ..trace import in_decimal
 from .arrays import format_array
 from .expectations import Expectation
 from .model import FORMAT, Spec
@@ -118,5 +119,7 @@ def _rows_text(expectation: Expectation) -> str:
     csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL).writerow(
         expectation.columns
     )
-    rows = (",".join("-" if value is None else str(value) for value in row) for row in expectation.rows)
+    rows = (
+        ",".join("-" if value is None else in_decimal(value) for value in row) for row in expectation.rows
+    )
     return text.getvalue() + "".join(f"{row}\n" for row in rows)

@@ -15,7 +15,7 @@ _WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0}
 _PREFIXED = re.compile(r"[+-]?0(x[0-9a-f]+(_[0-9a-f]+)*|b[01]+(_[01]+)*)")
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#{2,}(?=[,;\t]))\"?([,;\t]|\s*$)")
-_LONGEST_CELL = 4000
+_LONGEST_CELL = 100_000
 
 
 def is_blank(line: str) -> bool:
@@ -58,12 +58,12 @@ def whole_number(cell: str, separator: str = ",") -> int:
     if _PREFIXED.fullmatch(text):
         return int(text, 0)
     if re.fullmatch(r"0+1[01]+", text):
-        raise InputError(f"{cell} could be binary or decimal; write 0b{cell} or {int(text)}")
+        raise InputError(f"{cell:.40} could be binary or decimal; start it with 0b, or without the zeros")
     if separator != ",":
         if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}[.,]000", text):
             raise InputError(f"{cell} could be {cell[:-4]} or {cell[:-4]}000; write it as one of those")
         text = text if re.fullmatch(r".*,[0-9]{3}", text) and text[-3:] != "000" else text.replace(",", ".")
-    if not _DECIMAL.fullmatch(text) or (value := Decimal(text)) != int(value):
+    if not _DECIMAL.fullmatch(text) or (value := Decimal(text)) != value.to_integral_value():
         raise InputError(f"{cell[:40]!r} is not a whole number")
     mantissa, _, exponent = text.partition("e")
     if exponent and int(exponent) > max(10, len(mantissa.partition(".")[2])):

@@ -10,7 +10,7 @@ from ..circuit import BIT, Shape, Slice
 from ..circuit.shapes import Integers
 from ..diagnostics import InputError, Problem, counted, log, suggestion
 from ..files import located
-from ..trace import Trace, to_bits
+from ..trace import Trace, in_decimal, to_bits
 from .cells import SEPARATORS, is_blank, plain_numbers, split, whole_number
 from .columns import Headings, coverage_faults
 
@@ -125,7 +125,9 @@ class _Table:
         for position, piece in self.columns.items():
             column, number = values[:, position], piece.shape.as_one_number
             for row in np.flatnonzero((column < number.lowest) | (column > number.highest))[:_MOST_PROBLEMS]:
-                message = f"{self.headings[position]!r} is {column[row]}, and must be {number.span}"
+                message = (
+                    f"{self.headings[position]!r} is {in_decimal(column[row]):.40}, and must be {number.span}"
+                )
                 problems.append(self._problem(message, lines[row]))
             if problems:
                 continue

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..files import replacing
 from ..names import Namespace, legal
-from ..trace import Trace
+from ..trace import Trace, in_decimal
 from .columns import column_slices
 
 TICK_NANOSECONDS = 10
@@ -31,8 +31,9 @@ def format_csv(trace: Trace, *, header: bool = True) -> str:
     if header:
         writer.writerow(text_cell(name) for name, _ in named)
     if named:
-        row = ",".join(["%d"] * len(named)) + "\n"
-        text.write(row * len(trace) % tuple(np.column_stack([each for _, each in named]).ravel().tolist()))
+        values = np.column_stack([each for _, each in named]).ravel()
+        cells = map(in_decimal, values) if values.dtype == object else values.tolist()
+        text.write((",".join(["%s"] * len(named)) + "\n") * len(trace) % tuple(cells))
     return text.getvalue()
 
 
