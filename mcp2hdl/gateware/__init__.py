@@ -1,7 +1,7 @@
 """From a netlist to Amaranth, and through Amaranth to Verilog."""
 
 from .core import Core
-from .export import convert, export, to_verilog
+from .export import export
 from .header import options_in
 
-__all__ = ["Core", "convert", "export", "options_in", "to_verilog"]
+__all__ = ["Core", "export", "options_in"]

@@ -13,11 +13,8 @@ from amaranth.back import rtlil
 from amaranth.hdl._ir import PortDirection
 
 from .. import tools
-from ..circuit import Circuit
-from ..lower import lower
 from ..names import Namespace
 from ..netlist import Adder, Hardware, Instance, Netlist
-from ..options import Options
 from ..progress import progress
 from .body import Body, add_full_adder, full_adder_name
 from .header import header
@@ -29,13 +26,13 @@ from .wires import Wires
 _BATCH_CHARACTERS = 1_000_000
 
 
-def to_verilog(circuit: Circuit, options: Options | None = None) -> str:
-    """The text of the Verilog file, unchecked."""
-    return export(lower(circuit, options))
-
-
 def export(hardware: Hardware) -> str:
-    top, name = in_blocks(hardware), hardware.ports.module
+    return header(hardware) + modules_of(hardware, hardware.ports.module)
+
+
+def modules_of(hardware: Hardware, file_stem: str) -> str:
+    """The Verilog modules, for a file of this name."""
+    top, name = in_blocks(hardware), file_stem
     netlists, waiting = {top: None}, [top]
     while waiting:
         for node in waiting.pop().nodes:
@@ -54,23 +51,16 @@ def export(hardware: Hardware) -> str:
                 modules.append(_netlist_module(hardware, netlist, netlist is top))
             bar.update(len(netlist.nodes))
         last = _verilog([*modules, *_helpers(hardware)], name)
-        return header(hardware) + "".join(f"{each.result()}\n" for each in written) + last
+        return "".join(f"{each.result()}\n" for each in written) + last
 
 
 def convert(
-    design: Elaboratable,
-    name: str,
-    inputs: Mapping[str, Signal],
-    outputs: Mapping[str, Signal],
-    hardware: Hardware | None,
+    design: Elaboratable, name: str, inputs: Mapping[str, Signal], outputs: Mapping[str, Signal]
 ) -> str:
-    """Verilog for a design in the `sync` domain, with the ports clk and rst and then those given.
-
-    `hardware` is that of a `Core(..., for_export=True)` inside it, if there is one.
-    """
+    """Verilog for any design, with these ports in this order. Its submodules are named NAME_submodule."""
     with _room_to_convert():
         module = _module(design, name, inputs, outputs)
-    return _verilog([module, *(_helpers(hardware) if hardware else ())], name)
+    return _verilog([module], name)
 
 
 @contextmanager
@@ -91,8 +81,7 @@ def _module(m: Elaboratable, name: str, inputs: Mapping[str, Signal], outputs: M
     ports = {port: (signal, PortDirection.Input) for port, signal in inputs.items()}
     ports |= {port: (signal, PortDirection.Output) for port, signal in outputs.items()}
     text = rtlil.convert(m, name, ports=ports, emit_src=False)
-    added = [port for port in ("clk", "rst") if port not in ports and f"  \\{port}\n" in text]  # by Amaranth
-    return tidy(text, list(dict.fromkeys([*added, *ports])))
+    return tidy(text, list(ports))
 
 
 def _netlist_module(hardware: Hardware, netlist: Netlist, is_top: bool) -> str:

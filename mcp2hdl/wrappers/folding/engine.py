@@ -1,0 +1,194 @@
+"""The hardware of one folded layer."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value
+from amaranth.lib import memory, wiring
+
+from ..parts import Stage, choose, counter, moves, named
+from ..registers import each_value
+from .schedule import ADDERS_PER_TICK, Folding
+
+
+class Replay(Stage):
+    """Gives each row of `words` beats `times` over. It holds two rows, so one arrives while one is read.
+
+    The payload comes a tick after its beat, straight from the memory, and stays until the next beat.
+    """
+
+    def __init__(self, width: int, words: int, times: int) -> None:
+        super().__init__(width, width)
+        self._words, self._times = words, times
+
+    def elaborate(self, platform: Any) -> Module:
+        m, i, o = Module(), self.i, self.o
+        m.submodules.rows = rows = memory.Memory(shape=len(i.payload), depth=2 * self._words, init=[])
+        write, read = rows.write_port(), rows.read_port()
+        # The lowest bit of each count is a bank, and the two differ by the number of whole rows held.
+        stored, finished = Signal(2), Signal(2)
+        writes, reads = moves(m, "writes", i), moves(m, "reads", o)
+        written, fills = counter(m, "written", self._words, writes)
+        given, ends = counter(m, "given", self._words, reads)
+        _, last_time = counter(m, "repeats", self._times, reads & ends)
+        with m.If(writes & fills):
+            m.d.sync += stored.eq(stored + 1)
+        with m.If(reads & ends & last_time):
+            m.d.sync += finished.eq(finished + 1)
+        m.d.comb += [
+            i.ready.eq((stored ^ finished) != 2),
+            o.valid.eq(stored != finished),
+            write.en.eq(writes),
+            write.addr.eq(Cat(stored[0], written)),
+            write.data.eq(i.payload),
+            read.en.eq(reads),
+            read.addr.eq(Cat(finished[0], given)),
+            o.payload.eq(read.data),
+        ]
+        return m
+
+
+class Engine(Stage):
+    """Takes a `Replay`'s words, and gives the results of one group of neurons a beat.
+
+    `registers` has the layer's writable thresholds side by side, if it has any.
+    """
+
+    registers: Signal
+
+    def __init__(self, folding: Folding) -> None:
+        layer, self._folding = folding.layer, folding
+        width = sum(each.shape.bits for each in layer.registers.values())
+        members = {"registers": wiring.In(width)} if width else {}
+        super().__init__(folding.inputs * layer.item.bits, folding.neurons * layer.result.width, **members)
+
+    def elaborate(self, platform: Any) -> Module:
+        m, i, o, folding = Module(), self.i, self.o, self._folding
+        advance = named(m, "advance", ~o.valid | o.ready)
+        m.d.comb += i.ready.eq(advance)
+        reads = moves(m, "reads", i)
+        address, _ = counter(m, "address", folding.ticks, reads)
+        width = folding.neurons * folding.inputs * folding.coding[2]
+        parts = self._partial_sums(
+            m, _rom(m, "weights", width, folding.weight_words, address, reads), advance
+        )
+        holding, summed, starts = Signal(folding.depth - 2), Signal(), Signal(init=1)
+        adds = named(m, "adds", advance & holding[-1])
+        _, completes = counter(m, "word", folding.words, adds)
+        lowest, highest = folding.layer.ranges
+        shape = Shape.cast(range(int(lowest.min()), int(highest.max()) + 2))
+        sums = [Signal(shape, name=f"sum_{lane}", reset_less=True) for lane in range(folding.neurons)]
+        with m.If(adds):
+            m.d.sync += starts.eq(completes)
+            m.d.sync += [
+                total.eq(Mux(starts, 0, total) + part) for total, part in zip(sums, parts, strict=True)
+            ]
+        constants = self._constants(m, named(m, "finishes", adds & completes))
+        results = Cat(self._read(m, lane, total, constants[lane]) for lane, total in enumerate(sums))
+        held = Signal(len(o.payload), reset_less=True)
+        with m.If(advance):
+            m.d.sync += [holding.eq(Cat(i.valid, holding)), summed.eq(adds & completes), o.valid.eq(summed)]
+        with m.If(advance & summed):
+            m.d.sync += held.eq(results)
+        m.d.comb += o.payload.eq(held)
+        return m
+
+    def _partial_sums(self, m: Module, codes: Value, advance: Value) -> list[Value]:
+        """For each neuron, step * sum(code * item) + base * sum(item). All share the second sum."""
+        folding, item = self._folding, self._folding.layer.item
+        base, step, bits = folding.coding
+        items = [self.i.payload.word_select(at, item.bits) for at in range(folding.inputs)]
+        items = [each.as_signed() if item.signed else each for each in items]
+
+        def product(lane: int, at: int) -> Value:
+            code, value = codes.word_select(lane * folding.inputs + at, bits), items[at]
+            if not item.is_number:
+                return code & value.replicate(bits)
+            return Mux(code, value, 0) if bits == 1 else code * value
+
+        shared: Any = named(m, "shared", _tree(m, "items", items, advance) * base) if base else 0
+        parts: list[Value] = []
+        for lane in range(folding.neurons):
+            dot = _tree(m, f"dot_{lane}", [product(lane, at) for at in range(folding.inputs)], advance)
+            scaled = dot if step == 1 else dot * step
+            parts.append(_held(m, f"part_{lane}", scaled + shared if base else scaled, advance))
+        return parts
+
+    def _constants(self, m: Module, finishes: Value) -> list[list[Value]]:
+        """Each lane's thresholds or bias, for the group whose sums were finished last."""
+        folding, layer, shape = self._folding, self._folding.layer, self._folding.constant_shape
+        group, _ = counter(m, "group", folding.groups, finishes)
+        count = layer.constants.shape[1]
+        word = _rom(
+            m, "constants", folding.neurons * count * shape.bits, folding.constant_words, group, finishes
+        )
+        flat = [word.word_select(at, shape.bits) for at in range(folding.neurons * count)]
+        flat = [each.as_signed() if shape.signed else each for each in flat]
+        if layer.registers:
+            values = each_value(self.registers, list(layer.registers.values()))
+            choices: dict[int, list[Value]] = {}
+            for (row, level), each in layer.registers.items():
+                place = row % folding.neurons * count + level
+                choices.setdefault(place, [Const(0, 1)] * folding.groups)[row // folding.neurons] = values[
+                    each
+                ]
+            for at, options in choices.items():
+                flat[at] += _held(m, f"written_{at}", choose(m, f"choice_{at}", group, options), finishes)
+        return [flat[lane * count : (lane + 1) * count] for lane in range(folding.neurons)]
+
+    def _read(self, m: Module, lane: int, total: Value, constants: list[Value]) -> Value:
+        layer = self._folding.layer
+        result = Signal(layer.result.width, name=f"result_{lane}")
+        if layer.reader in ("scores", "wins"):
+            m.d.comb += result.eq(total + constants[0])
+        else:
+            # The sign of a difference, since lint takes a comparison with a constant limit for a mistake.
+            met = [~(total - limit)[-1] for limit in constants]
+            m.d.comb += result.eq(Cat(met) if layer.reader == "fires" else _tree(m, f"met_{lane}", met, None))
+        return result
+
+
+def _rom(m: Module, name: str, width: int, words: Sequence[int], address: Value, enable: Value) -> Value:
+    if len(set(words)) == 1:
+        return Const(words[0], width)
+    m.submodules[name] = rom = memory.Memory(shape=width, depth=len(words), init=words)
+    port = rom.read_port()
+    m.d.comb += [port.addr.eq(address), port.en.eq(enable)]
+    return named(m, f"{name}_word", port.data)
+
+
+def _held(m: Module, name: str, value: Value, enable: Value) -> Signal:
+    signal = Signal(value.shape(), name=name, reset_less=True)
+    with m.If(enable):
+        m.d.sync += signal.eq(value)
+    return signal
+
+
+def _tree(m: Module, name: str, terms: Sequence[Value], advance: Value | None) -> Value:
+    """The sum of the terms. With `advance`, there is a register after every few levels."""
+    for level in range(1, (len(terms) - 1).bit_length() + 1):
+        terms = [sum(terms[at + 1 : at + 2], terms[at]) for at in range(0, len(terms), 2)]
+        if advance is not None and level % ADDERS_PER_TICK == 0:
+            terms = [_held(m, f"{name}_{level}_{at}", term, advance) for at, term in enumerate(terms)]
+    return terms[0]
+
+
+class Best(Stage):
+    """Takes `count` scores, one a beat, and gives the index of the highest; the lowest index on a tie."""
+
+    def __init__(self, score: Shape, count: int, width: int, one_hot: bool) -> None:
+        super().__init__(score.width, width)
+        self._score, self._count, self._one_hot = score, count, one_hot
+
+    def elaborate(self, platform: Any) -> Module:
+        m, i, o = Module(), self.i, self.o
+        score = i.payload.as_signed() if self._score.signed else i.payload
+        step = moves(m, "step", i)
+        index, last = counter(m, "index", self._count, step)
+        highest, winner = Signal(self._score, reset_less=True), Signal(len(index), reset_less=True)
+        with m.If(step & ((index == 0) | (score > highest))):
+            m.d.sync += [highest.eq(score), winner.eq(index)]
+        m.d.sync += o.valid.eq(step & last | ~i.ready)
+        shown = Cat(winner == each for each in range(self._count)) if self._one_hot else winner
+        m.d.comb += [i.ready.eq(~o.valid | o.ready), o.payload.eq(shown)]
+        return m

@@ -1,0 +1,189 @@
+"""How many neurons and inputs each layer handles in a tick, and what that makes of time and memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...circuit import Circuit, Shape
+from ...circuit.shapes import Integers
+from ...trace import to_bits
+from ..beats import Regrouping
+from ..parts import ceiling
+from ..thresholds import Threshold
+from .layers import Dense, chain_of
+
+ADDERS_PER_TICK = 3
+"""Levels of an adder tree between two registers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Folding:
+    """A layer that takes `neurons` rows and `inputs` columns of its weights in each tick."""
+
+    layer: Dense
+    neurons: int
+    inputs: int
+
+    @property
+    def groups(self) -> int:
+        return ceiling(self.layer.weights.shape[0], self.neurons)
+
+    @property
+    def words(self) -> int:
+        return ceiling(self.layer.weights.shape[1], self.inputs)
+
+    @property
+    def ticks(self) -> int:
+        return self.groups * self.words
+
+    @property
+    def depth(self) -> int:
+        """Ticks from the reading of a group's last weights to its results."""
+        return 4 + (self.inputs - 1).bit_length() // ADDERS_PER_TICK
+
+    @cached_property
+    def coding(self) -> tuple[int, int, int]:
+        """(base, step, bits): a weight is base + step * code, so that -1 and +1 take one bit."""
+        values = np.unique(self.layer.weights)
+        base = int(values[0])
+        step = int(np.gcd.reduce(values - base)) or 1
+        return base, step, max(1, ((int(values[-1]) - base) // step).bit_length())
+
+    @cached_property
+    def weight_words(self) -> list[int]:
+        """One for each tick, with the codes of one neuron after another."""
+        base, step, bits = self.coding
+        codes = self._in_groups((self.layer.weights - base) // step, self.words * self.inputs)
+        tiles = codes.reshape(self.groups, self.neurons, self.words, self.inputs).transpose(0, 2, 1, 3)
+        return _packed(tiles.reshape(self.ticks, -1), bits)
+
+    @cached_property
+    def constant_shape(self) -> Shape:
+        return Shape.holding(int(self.layer.constants.min()), int(self.layer.constants.max()))
+
+    @cached_property
+    def constant_words(self) -> list[int]:
+        """One for each group of neurons."""
+        constants = self._in_groups(self.layer.constants, self.layer.constants.shape[1])
+        return _packed(constants.reshape(self.groups, -1), self.constant_shape.bits)
+
+    def _in_groups(self, matrix: Integers, columns: int) -> Integers:
+        padded = np.zeros((self.groups * self.neurons, columns), matrix.dtype)
+        padded[: len(matrix), : matrix.shape[1]] = matrix
+        return padded
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "name": self.layer.name,
+            "neurons": self.layer.weights.shape[0],
+            "inputs": self.layer.weights.shape[1],
+            "neurons_per_tick": self.neurons,
+            "inputs_per_tick": self.inputs,
+            "ticks": self.ticks,
+            "weight_bits": self.ticks * self.neurons * self.inputs * self.coding[2],
+        }
+
+
+def _packed(rows: Integers, bits: int) -> list[int]:
+    pieces = (
+        to_bits(piece, bits).reshape(len(piece), -1)
+        for piece in np.array_split(rows, ceiling(len(rows), 256))
+    )
+    return [
+        int.from_bytes(row, "little") for piece in pieces for row in np.packbits(piece, 1, bitorder="little")
+    ]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The layers all work at once, each on a row of its own, between streams of `taken` and `given` bits.
+
+    `outputs` has the place of each output bit among the last layer's.
+    """
+
+    foldings: tuple[Folding, ...]
+    outputs: tuple[int, ...]
+    taken: int
+    given: int
+
+    @property
+    def rewires(self) -> bool:
+        return self.outputs != tuple(range(self.foldings[-1].layer.output_bits))
+
+    def before(self, index: int) -> Regrouping:
+        """The change of width in front of a layer; past the last layer, the one that follows it."""
+        if index == 0:
+            layer = self.foldings[0].layer
+            bits, taken = layer.weights.shape[1] * layer.item.bits, self.taken
+        else:
+            last = self.foldings[index - 1]
+            bits = last.layer.output_bits
+            taken = bits if last.layer.reader == "wins" else last.neurons * last.layer.result.width
+        if index == len(self.foldings):
+            return Regrouping(bits, taken, bits if self.rewires else self.given)
+        return Regrouping(bits, taken, self.foldings[index].inputs * self.foldings[index].layer.item.bits)
+
+    def contest(self, index: int) -> Regrouping | None:
+        """A winner takes its scores one at a time."""
+        folding = self.foldings[index]
+        rows, bits = len(folding.layer.weights), folding.layer.result.bits
+        return (
+            Regrouping(rows * bits, folding.neurons * bits, bits) if folding.layer.reader == "wins" else None
+        )
+
+    def _after(self, index: int) -> Iterator[Regrouping]:
+        yield from filter(None, [self.contest(index), self.before(index + 1)])
+
+    def _busy(self, index: int) -> int:
+        """The ticks for which a layer is busy with a row, and those for which its results hold it up."""
+        folding, (first, *others) = self.foldings[index], self._after(index)
+        own = folding.ticks + max(0, first.padding + 1 - folding.words)
+        return max(own, first.ticks, *(each.ticks for each in others))
+
+    @property
+    def ticks_per_result(self) -> int:
+        beats = ceiling(len(self.outputs), self.given)
+        return max(self.before(0).ticks, beats, *map(self._busy, range(len(self.foldings))))
+
+    @property
+    def latency(self) -> int:
+        """At most this many ticks pass from a lone row's last beat to the first beat of its result."""
+        indices = range(len(self.foldings))
+        changes = [self.before(0), *(each for index in indices for each in self._after(index))]
+        return (
+            1
+            + sum(each.delay for each in changes)
+            + sum(each.ticks + each.depth + 1 for each in self.foldings)
+        )
+
+
+def schedule(
+    circuit: Circuit, thresholds: Sequence[Threshold], most: tuple[int, int], taken: int, given: int
+) -> Schedule:
+    """The slowest layer sets the pace, and the others are folded further, as far as keeps up with it."""
+    layers, outputs = chain_of(circuit, thresholds)
+    widest = [Folding(layer, *map(min, most, layer.weights.shape)) for layer in layers]
+    best = Schedule(tuple(widest), outputs, taken, given)
+    pace = best.ticks_per_result
+    for index, folding in enumerate(widest):
+        sizes = [
+            (neurons, inputs) for neurons in _halves(folding.neurons) for inputs in _halves(folding.inputs)
+        ]
+        for neurons, inputs in sorted(sizes, key=lambda size: (size[0] * size[1], size)):
+            foldings = (
+                *best.foldings[:index],
+                Folding(folding.layer, neurons, inputs),
+                *best.foldings[index + 1 :],
+            )
+            if (trial := Schedule(foldings, outputs, taken, given)).ticks_per_result <= pace:
+                best = trial
+                break
+    return best
+
+
+def _halves(most: int) -> set[int]:
+    """Powers of two make the cheapest changes of width."""
+    return {most, *(1 << power for power in range(most.bit_length()))}

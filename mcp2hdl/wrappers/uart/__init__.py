@@ -1,0 +1,1 @@
+"""A serial link: frames of bytes with a checksum, on two wires."""
