@@ -1,0 +1,161 @@
+"""Whether two literals are equal: by truth table over a few nodes, else by SAT.
+
+A window takes its leaves as free, which allows every pattern that can occur and more. So equality in a
+window is equality everywhere, and a difference in one means nothing.
+"""
+
+import time
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from pysat.solvers import Cadical195
+
+from ..readback import XOR
+from .graph import Cone, Graph, all_patterns, lanes_of
+
+Pair = tuple[int, int]
+
+MOST_IN_A_TABLE = 15
+_CONFLICTS_BETWEEN_LOOKS = 1000
+_WIDENINGS = 4
+_BEHIND_A_LEAF = 60
+_SIGNS = list(product((1, -1), repeat=3))
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    def check(self) -> None:
+        if time.monotonic() > self._end:
+            raise OutOfTime
+
+    def share(self, part: float) -> "Deadline":
+        """An earlier one, after this part of the time that is left."""
+        return Deadline(part * (self._end - time.monotonic()))
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Neither `equal` nor `ones` means that the solver gave up. `ones` are the leaves at 1 in a difference."""
+
+    equal: bool
+    ones: frozenset[int] | None = None
+
+
+def solve(graph: Graph, cone: Cone, pairs: Sequence[Pair], deadline: Deadline, conflicts: float) -> Answer:
+    """Look for a pattern of the cone's leaves on which some pair differs."""
+    gates, leaves = cone
+    variables = {node: index for index, node in enumerate((0, *leaves, *gates), 1)}
+
+    def signed(literal: int) -> int:
+        return -variables[literal >> 1] if literal & 1 else variables[literal >> 1]
+
+    with Cadical195() as solver:
+        add = solver.add_clause
+        add((-1,))
+        for node in gates:
+            if not node & 0xFFF:
+                deadline.check()
+            kind, *operands = graph.nodes[node]
+            out, (a, b, c) = variables[node], map(signed, operands)
+            if kind == XOR:
+                for x, y, z in _SIGNS:
+                    add((x * a, y * b, z * c, -x * y * z * out))
+            else:
+                for x, y in (a, b), (a, c), (b, c):
+                    add((x, y, -out))
+                    add((-x, -y, out))
+        differs = range(len(variables) + 1, len(variables) + 1 + len(pairs))
+        for flag, (first, second) in zip(differs, pairs, strict=True):
+            add((-flag, signed(first), signed(second)))
+            add((-flag, -signed(first), -signed(second)))
+        add(differs)
+        while conflicts > 0:
+            deadline.check()
+            solver.conf_budget(int(min(conflicts, _CONFLICTS_BETWEEN_LOOKS)))
+            conflicts -= _CONFLICTS_BETWEEN_LOOKS
+            if (found := solver.solve_limited()) is not None:
+                if not found:
+                    return Answer(True)
+                model = set(solver.get_model())
+                return Answer(False, frozenset(leaf for leaf in leaves if variables[leaf] in model))
+    return Answer(False)
+
+
+def equal_by_table(graph: Graph, cone: Cone, pairs: Sequence[Pair]) -> bool:
+    gates, leaves = cone
+    values = dict(zip(leaves, all_patterns(len(leaves)), strict=True))
+    values[0] = 0
+    graph.evaluate(gates, values)
+    return all(lanes_of(values, first) == lanes_of(values, second) for first, second in pairs)
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The most gates in a window, and the conflicts that SAT may spend on one; at 0 only tables are used."""
+
+    gates: int
+    conflicts: float
+
+
+class _Opened:
+    def __init__(self, stop: Container[int]) -> None:
+        self.stop, self.nodes = stop, set[int]()
+
+    def __contains__(self, node: object) -> bool:
+        return node in self.stop and node not in self.nodes
+
+
+def _windows(graph: Graph, roots: Sequence[int], stop: Container[int], most: int) -> Iterator[Cone]:
+    """The cone down to `stop`. Then wider ones, through the leaves that depend most on other leaves."""
+    if (cone := graph.small_cone(roots, stop, most)) is None:
+        return
+    yield cone
+    opened = _Opened(stop)
+    for _ in range(_WIDENINGS):
+        leaves, costs = set(cone[1]), {}
+        for leaf in filter(graph.is_gate, leaves):
+            if behind := graph.small_cone(graph.nodes[leaf][1:], opened, _BEHIND_A_LEAF):
+                added = len(set(behind[1]) - leaves)
+                if added < len(behind[1]) or added <= 3:
+                    costs[leaf] = added - (added < len(behind[1])) / 2
+        if not costs:
+            return
+        least = min(costs.values())
+        opened.nodes.update(leaf for leaf, cost in costs.items() if cost == least)
+        if (cone := graph.small_cone(roots, opened, most)) is None:
+            return
+        yield cone
+
+
+def equal_nearby(
+    graph: Graph, pairs: Sequence[Pair], stop: Container[int], effort: Effort, deadline: Deadline
+) -> bool:
+    """True only if each pair is equal on every input."""
+    pairs = [pair for pair in pairs if pair[0] != pair[1]]
+    if not pairs:
+        return True
+    for cone in _windows(graph, [each for pair in pairs for each in pair], stop, effort.gates):
+        if len(cone[1]) <= MOST_IN_A_TABLE:
+            if equal_by_table(graph, cone, pairs):
+                return True
+        elif not effort.conflicts:
+            return False
+        elif (answer := solve(graph, cone, pairs, deadline, effort.conflicts)).ones is None:
+            return answer.equal
+    return False
+
+
+def settle(graph: Graph, pairs: Sequence[Pair], deadline: Deadline) -> frozenset[int] | None:
+    """The sources at 1 in a difference, or None if there is none. Runs until it knows, or time is up."""
+    pairs = [pair for pair in pairs if pair[0] != pair[1]]
+    if not pairs:
+        return None
+    cone = graph.cone([each for pair in pairs for each in pair])
+    return solve(graph, cone, pairs, deadline, float("inf")).ones
