@@ -1,30 +1,36 @@
 """Area and clock rate of any generator's Verilog, by one method, remembered between runs.
 
-Results are kept under a hash of the Verilog, the tools' versions and the settings, in the folder that
-MCP2HDL_BENCHMARK_CACHE names (~/.cache/mcp2hdl-benchmarks by default). Delete it to measure everything again.
+Results are kept in build/benchmarks, under a hash of the Verilog, the tools' versions and the settings.
+Delete that folder to measure everything again.
 """
 
 import gzip
 import hashlib
+import importlib.metadata
 import json
 import os
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mcp2hdl import tools
+from benchmarks.workloads import Workload
+from mcp2hdl import Options, tools, verify
+from mcp2hdl.diagnostics import log
 from mcp2hdl.files import write_files
 from mcp2hdl.fpga.devices import roomy_device
-from mcp2hdl.fpga.routing import logic_cells, place_and_route
+from mcp2hdl.fpga.routing import between_registers, clock_rate, logic_cells
 from mcp2hdl.fpga.synthesis import RECIPES, Synthesis, kind_of, synthesise
+from mcp2hdl.gateware import export
+from mcp2hdl.lower import lower
 
-ROUTING_SECONDS = 1800
+CACHE = Path(__file__).parent.parent / "build" / "benchmarks"
+_ROUTING_SECONDS = 600
 
 
 def remembered(work: Callable[[], Any], *key: object) -> Any:
-    folder = Path(os.environ.get("MCP2HDL_BENCHMARK_CACHE") or Path.home() / ".cache" / "mcp2hdl-benchmarks")
-    path = folder / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.json.gz"
+    path = CACHE / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.json.gz"
     if path.exists():
         return json.loads(gzip.decompress(path.read_bytes()))
     result = work()
@@ -32,21 +38,76 @@ def remembered(work: Callable[[], Any], *key: object) -> Any:
     return result
 
 
+def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    """The result, and the CPU seconds of this process and its children."""
+    start = sum(os.times()[:4])
+    return work(*arguments), sum(os.times()[:4]) - start
+
+
+def _numbers(workload: Workload) -> list[Any]:
+    return [(weights.tolist(), thresholds.tolist()) for weights, thresholds in workload.layers]
+
+
+@dataclass(frozen=True)
+class Design:
+    """One generator's Verilog for a workload, with the top module `top`, and the CPU seconds that it took."""
+
+    workload: Workload
+    name: str
+    verilog: str
+    seconds: float
+    latency: int = 0
+    is_ours: bool = False
+
+    def is_right(self) -> bool:
+        """Whether it matches the reference model on random vectors, and on those at each threshold."""
+
+        def work() -> bool:
+            # Our own files state their options in the header.
+            options = Options(stages=self.latency) if self.latency and not self.is_ours else None
+            with tempfile.TemporaryDirectory() as folder:
+                file = Path(folder, "top.v")
+                file.write_text(self.verilog, encoding="utf-8")
+                return verify(self.workload.circuit(), options, verilog=file).passed
+
+        return remembered(work, self.verilog, _numbers(self.workload), self.latency, "check")
+
+
+def our_design(workload: Workload, options: Options) -> Design:
+    hardware, lowering = timed(lower, workload.circuit(), options)
+    verilog, exporting = timed(export, hardware)
+    return Design(workload, f"mcp2hdl {options}", verilog, lowering + exporting, hardware.latency, True)
+
+
+def peer_design(
+    workload: Workload, name: str, generate: Callable[[Workload], str], latency: int = 0
+) -> Design:
+    """`name` stands for the peer and all its settings, since it is the key under which the text is kept."""
+    versions = [importlib.metadata.version(package) for package in ("alkaid", "da4ml", "xls-python")]
+    verilog, seconds = remembered(lambda: timed(generate, workload), _numbers(workload), versions, name)
+    return Design(workload, name, verilog, seconds, latency)
+
+
 @dataclass(frozen=True)
 class Build:
-    """A Verilog text, whose top module is `top`, under one of a family's two recipes."""
+    """A design under one of a family's two recipes."""
 
-    verilog: str
+    design: Design
     family: str
     infer_carry: bool = True
 
     def _key(self, *more: object) -> tuple[object, ...]:
         placer = "" if self.family == "xc7" else tools.version(f"nextpnr-{self.family}")
-        return self.verilog, RECIPES[self.family][not self.infer_carry], tools.version("yosys"), placer, *more
+        recipe = RECIPES[self.family][not self.infer_carry]
+        return self.design.verilog, recipe, tools.version("yosys"), placer, *more
+
+    def _say(self, step: str) -> None:
+        log.info(f"{self.design.workload.name}, {self.design.name}: {step} for {self.family}")
 
     def netlist(self) -> Synthesis:
         def work() -> Any:
-            return vars(synthesise(self.verilog, "top", self.family, infer_carry=self.infer_carry))
+            self._say("synthesising")
+            return vars(synthesise(self.design.verilog, "top", self.family, infer_carry=self.infer_carry))
 
         return Synthesis(**remembered(work, *self._key("netlist")))
 
@@ -66,17 +127,30 @@ class Build:
 
     def megahertz(self, seed: int = 1) -> float | None:
         """The clock rate with a register on every port. None if it does not fit or does not route."""
-        device = roomy_device(self.family, self.cells())
+        device = roomy_device(self.family, max(self.size().values()))
 
         def work() -> float | None:
-            try:
-                return place_and_route(self.netlist(), device, seed=seed, seconds=ROUTING_SECONDS).megahertz
-            except tools.ToolError:
-                return None
+            self._say("routing")
+            return clock_rate(between_registers(self.netlist()), device, seed=seed, seconds=_ROUTING_SECONDS)
 
-        return remembered(work, *self._key("rate", device.name, seed))
+        try:
+            return remembered(work, *self._key("rate", device.name, seed))
+        except tools.ToolError as error:  # not remembered, since a busy machine can be the cause
+            self._say(f"{error}: no clock rate")
+            return None
+
+    def counts(self) -> bool:
+        """A design counts once it is checked and, where the tools can do that, routed."""
+        if not self.design.is_right():
+            self._say("does not match the reference model, and is left out")
+            return False
+        return self.family == "xc7" or self.megahertz() is not None
 
 
-def builds(verilog: str, family: str) -> list[Build]:
-    """Under both recipes, the smaller first, so that no generator loses to a flag."""
-    return sorted((Build(verilog, family, infer) for infer in (True, False)), key=Build.cells)
+def builds(design: Design, family: str) -> list[Build]:
+    """A peer gets both recipes, so that it never loses to a flag. Our primitives leave Yosys no choice."""
+    return [Build(design, family, infer) for infer in ((True,) if design.is_ours else (True, False))]
+
+
+def smallest(candidates: list[Build]) -> Build | None:
+    return next(filter(Build.counts, sorted(candidates, key=Build.cells)), None)

@@ -1,7 +1,7 @@
 """Other ways to get Verilog for a workload: by hand, or with alkaid or da4ml.
 
-They need `pip install alkaid da4ml xls-python`.
-Each returns one text whose top module is `top`, with the ports `x` and `y`, and `clk` if it has registers.
+Each returns one text whose top module is `top`, with the ports `x` and `y`. One with registers also has
+`clk`, and an `rst` that it ignores, so that the same check serves every design.
 """
 
 import re
@@ -15,9 +15,11 @@ import numpy as np
 
 from benchmarks.workloads import Workload
 
+Generator = Callable[[Workload], str]
+
 
 def _module(workload: Workload, clocked: bool, body: list[str]) -> str:
-    ports = ["input clk"] * clocked
+    ports = ["input clk", "input rst"] * clocked
     ports += [f"input [{workload.inputs - 1}:0] x", f"output [{workload.outputs - 1}:0] y"]
     return "\n".join([f"module top({', '.join(ports)});", *(f"  {line}" for line in body), "endmodule\n"])
 
@@ -97,24 +99,24 @@ def da4ml(workload: Workload) -> str:
         return _gathered(workload, Path(folder), False)
 
 
-PEERS: dict[str, Callable[..., str]] = {
+_FOR_ANY: dict[str, Generator] = {
     "plain": plain,
-    "alkaid shared": partial(alkaid, binary_lut=False),
     "alkaid unfused": partial(alkaid, binary_lut=False, fuse=False),
     "alkaid xls": partial(alkaid, binary_lut=False, xls=True),
     "alkaid unfused xls": partial(alkaid, binary_lut=False, fuse=False, xls=True),
-    "alkaid lut4 xls": partial(alkaid, binary_lut_width=4, xls=True),
     "da4ml": da4ml,
 }
-_FOR_ONE_NEURON = {
-    "alkaid lut4": partial(alkaid, binary_lut_width=4),
+_FOR_WEIGHTS: dict[str, Generator] = {"alkaid lut4 xls": partial(alkaid, binary_lut_width=4, xls=True)}
+_FOR_ONE_NEURON: dict[str, Generator] = {
     "alkaid lut4 unfused": partial(alkaid, binary_lut_width=4, fuse=False),
-    "alkaid lut6": partial(alkaid, binary_lut_width=6),
     "alkaid lut6 unfused": partial(alkaid, binary_lut_width=6, fuse=False),
     "alkaid lut6 xls": partial(alkaid, binary_lut_width=6, xls=True),
 }
 
 
-def peers_for(workload: Workload) -> dict[str, Callable[..., str]]:
-    """alkaid's tables share nothing between neurons, so layers get only the best setting that uses them."""
-    return PEERS | _FOR_ONE_NEURON if workload.is_one_neuron else PEERS
+def peers_for(workload: Workload) -> dict[str, Generator]:
+    """alkaid's tables share nothing between neurons, so they can win only with one neuron or larger weights."""
+    if workload.is_one_neuron:
+        return _FOR_ANY | _FOR_WEIGHTS | _FOR_ONE_NEURON
+    is_weighted = any(abs(weights).max() > 1 for weights, _ in workload.layers)
+    return _FOR_ANY | _FOR_WEIGHTS if is_weighted else _FOR_ANY

@@ -119,13 +119,9 @@ def from_folder(folder: Path) -> dict[str, Workload]:
 
 
 def chosen(names: tuple[str, ...], folder: Path | None = None) -> list[Workload]:
-    """The named workloads, or all. A seeded one wins a name; "file:NAME" is the folder's in any case."""
+    """The named workloads, or all in the folder. A seeded one wins a name; "file:NAME" is the folder's."""
     files = from_folder(folder) if folder else {}
-    known = seeded()
-    known |= {name: workload for name, workload in files.items() if name not in known}
-    if not names:
-        return list(known.values())
-    known |= {f"file:{name}": workload for name, workload in files.items()}
+    known = files | seeded() | {f"file:{name}": workload for name, workload in files.items()}
     if unknown := [name for name in names if name not in known]:
         raise InputError(f"there is no workload {unknown[0]!r}; choose from {', '.join(known)}")
-    return [known[name] for name in names]
+    return [known[name] for name in names] or list(files.values())

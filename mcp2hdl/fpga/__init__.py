@@ -1,1 +1,6 @@
-"""Synthesis, place-and-route and bitstreams, with Yosys and nextpnr."""
+"""Synthesis and place-and-route, with Yosys and nextpnr."""
+
+from .figures import Report
+from .reporting import report
+
+__all__ = ["Report", "report"]

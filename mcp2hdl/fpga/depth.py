@@ -26,7 +26,7 @@ def _arcs(cell: dict[str, Any]) -> Iterator[tuple[list[Net], list[Net], int]]:
         for place, (select, data) in enumerate(zip(nets("S"), nets("DI"), strict=True)):
             yield [select], totals[place:] + carries[place:], 0
             yield [data], totals[place + 1 :] + carries[place:], 0
-    elif (kind := kind_of(cell["type"])) not in ("flip_flops", "block_rams"):
+    elif (kind := kind_of(cell["type"])) not in ("flip_flops", "block_rams", "lut_memories"):
         directions = cell.get("port_directions", {})
         inputs, outputs = (
             nets(*(pin for pin in directions if directions[pin] == way)) for way in ("input", "output")
@@ -35,7 +35,7 @@ def _arcs(cell: dict[str, Any]) -> Iterator[tuple[list[Net], list[Net], int]]:
 
 
 def logic_depth(module: Module) -> int | None:
-    """The most LUTs between ports and registers. None if the logic has a loop."""
+    """The most LUTs between ports, registers and memories. None if the logic has a loop."""
     sources: dict[Net, dict[Net, int]] = defaultdict(dict)
     for cell in module["cells"].values():
         for inputs, outputs, luts in _arcs(cell):

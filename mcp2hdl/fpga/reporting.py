@@ -1,86 +1,27 @@
 """Area and clock rate from real synthesis and place-and-route."""
 
+import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from .. import tools
 from ..circuit import Circuit
-from ..diagnostics import InputError, counted, log
+from ..diagnostics import InputError, log
 from ..gateware import export
 from ..loading import load
 from ..lower import lower
 from ..options import Options
 from ..progress import progress
 from ..spec import Spec
+from ..wrappers import Design
 from .depth import logic_depth
 from .devices import FAMILIES, Device, device_named, roomy_device
-from .routing import logic_cells, place_and_route
+from .figures import Report
+from .routing import between_registers, clock_rate, logic_cells
 from .synthesis import Synthesis, synthesise
-
-_AREA_UNITS = {
-    "ice40": "logic cells",
-    "ecp5": "LUT4 places, carry cells included",
-    "xc7": "LUT6 sites, an estimate with no vendor tool behind it",
-}
-
-
-@dataclass(frozen=True)
-class Report:
-    """What a design takes on one family. docs/report.md explains each figure.
-
-    Where `megahertz` is None, `no_clock_rate` says why.
-    """
-
-    name: str
-    family: str
-    area: int
-    luts: int
-    flip_flops: int
-    carry_cells: int
-    block_rams: int
-    logic_depth: int | None
-    primitives: Mapping[str, int]
-    recipe: str
-    tools: Mapping[str, str]
-    latency: int = 0
-    ticks_per_result: int = 1
-    device: str | None = None
-    device_cells: int | None = None
-    fits: bool | None = None
-    seed: int | None = None
-    megahertz: float | None = None
-    no_clock_rate: str | None = None
-
-    @property
-    def results_per_second(self) -> float | None:
-        return None if self.megahertz is None else self.megahertz * 1e6 / self.ticks_per_result
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"results_per_second": self.results_per_second}
-
-    def __str__(self) -> str:
-        share = f" ({self.area / self.device_cells:.1%} of the {self.device})" if self.device_cells else ""
-        rows = {
-            "design": self.name,
-            "family": self.family,
-            "area": f"{self.area:,} {_AREA_UNITS[self.family]}{share}",
-            "LUTs": f"{self.luts:,}",
-            "flip-flops": f"{self.flip_flops:,}",
-            "carry cells": f"{self.carry_cells:,}",
-            "block RAMs": f"{self.block_rams:,}" if self.block_rams else None,
-            "logic depth": "none: a loop" if self.logic_depth is None else counted(self.logic_depth, "LUT"),
-            "latency": counted(self.latency, "tick"),
-            "clock rate": f"none: {self.no_clock_rate}",
-        }
-        if self.results_per_second is not None:
-            rows["clock rate"] = f"{self.megahertz:.1f} MHz, with a register on each port (seed {self.seed})"
-            every = "tick" if self.ticks_per_result == 1 else counted(self.ticks_per_result, "tick")
-            rows["results"] = f"{self.results_per_second:,.0f} per second, one every {every}"
-        return "\n".join(f"{label:<13}{value}" for label, value in rows.items() if value is not None)
 
 
 def report(
@@ -105,39 +46,43 @@ def report(
         raise InputError(
             "the seed is from 0 to 2,147,483,647, and the time limit from 1 to 1,000,000 seconds"
         )
-    circuit = load(source).circuit
+    design = Design(load(source).circuit, options)
     versions = _versions(family)
-    log.info(f"compiling {circuit.name}")
-    hardware = lower(circuit, options)
-    verilog, top = export(hardware), hardware.ports.module
-    netlist, area = _smallest(verilog, top, family, options.target == "generic", seconds)
-    counts = {kind: netlist.count(kind) for kind in ("luts", "flip_flops", "carry_cells", "block_rams")}
+    log.info(f"compiling {design.module}")
+    netlist, area = _smallest(design.verilog, design.module, family, options.target == "generic", seconds)
     figures = Report(
-        top,
+        design.module,
         family,
         area,
+        luts=netlist.count("luts"),
+        flip_flops=netlist.count("flip_flops"),
+        carry_cells=netlist.count("carry_cells"),
+        block_rams=netlist.count("block_rams"),
         logic_depth=logic_depth(netlist.module),
         primitives=netlist.primitives,
         recipe=netlist.recipe,
         tools=versions,
-        latency=hardware.latency,
-        **counts,  # type: ignore[arg-type]
+        latency=design.latency,
+        ticks_per_result=design.ticks_per_result,
+        clock=options.clock,
     )
     if family == "xc7":
         return replace(figures, no_clock_rate="these tools cannot place a 7-series design")
-    demand = max(area, figures.flip_flops)
+    registered = between_registers(netlist, "clk" if design.clocked else None)
+    port_registers = registered.count("flip_flops") - figures.flip_flops
+    # An iCE40 flip-flop that stands for a port may need a cell to itself.
+    demand = area + port_registers if family == "ice40" else max(area, registered.count("flip_flops"))
     chip = chip or roomy_device(family, demand, figures.block_rams)
-    figures = replace(figures, device=chip.name, device_cells=chip.cells, fits=True)
-    for needed, has, what in (
-        (demand, chip.cells, "cells"),
-        (figures.block_rams, chip.block_rams, "block RAMs"),
-    ):
-        if needed > has:
-            reason = f"it needs {needed:,} {what}, and the {chip.name} has {has:,}"
-            return replace(figures, fits=False, no_clock_rate=reason)
-    if not route:
-        return replace(figures, no_clock_rate="routing was not asked for")
-    return _routed(figures, netlist, chip, "clk" in hardware.ports.controls, options.megahertz, seed, seconds)
+    shortage = _shortage(figures, chip)
+    figures = replace(figures, device=chip.name, device_cells=chip.cells, fits=not shortage)
+    if shortage or not route:
+        return replace(figures, no_clock_rate=shortage or "routing was not asked for")
+    figures = _routed(figures, registered, chip, options.megahertz or options.clock, seed, seconds)
+    if figures.megahertz is None and demand > chip.cells:
+        reason = f"the {chip.name} has no room for the {port_registers:,} registers that stand for the ports"
+        return replace(figures, no_clock_rate=reason)
+    _note_a_miss(figures, options)
+    return figures
 
 
 def _family(target: str, family: str | None, chip: Device | None) -> str:
@@ -191,30 +136,41 @@ def _smallest(verilog: str, top: str, family: str, portable: bool, seconds: floa
     return min(results, key=lambda result: result[1])
 
 
+def _shortage(figures: Report, chip: Device) -> str | None:
+    needs = (
+        (figures.area, chip.cells, "cells"),
+        (figures.flip_flops, chip.cells, "flip-flops"),
+        (figures.block_rams, chip.block_rams, "block RAMs"),
+    )
+    for needed, has, what in needs:
+        if needed > has:
+            return f"it needs {needed:,} {what}, and the {chip.name} has {has:,}"
+    return None
+
+
 def _routed(
-    figures: Report,
-    netlist: Synthesis,
-    chip: Device,
-    clocked: bool,
-    aim: float | None,
-    seed: int,
-    seconds: float,
+    figures: Report, netlist: Synthesis, chip: Device, aim: float | None, seed: int, seconds: float
 ) -> Report:
     """The area stands even if routing fails."""
+    figures = replace(figures, seed=seed)
     try:
         with _steps(f"placing and routing on the {chip.name}") as on_step:
-            clock = "clk" if clocked else None
-            rate = place_and_route(
-                netlist, chip, clock=clock, seed=seed, megahertz=aim, seconds=seconds, on_step=on_step
-            ).megahertz
+            rate = clock_rate(netlist, chip, seed=seed, aim=aim, seconds=seconds, on_step=on_step)
     except tools.ToolError as error:
-        return replace(figures, seed=seed, no_clock_rate=" ".join(str(error).split()))
+        return replace(figures, no_clock_rate=" ".join(str(error).split()))
     if rate is None:
-        return replace(
-            figures, seed=seed, no_clock_rate="no path leads from an input or a register to a register"
-        )
-    if aim and rate < aim:
-        log.warning(
-            f"{rate:.0f} MHz is short of the {aim:g} asked for; try {figures.latency + 1} stages or more"
-        )
-    return replace(figures, seed=seed, megahertz=round(rate, 2))
+        return replace(figures, no_clock_rate="no path leads from an input or a register to a register")
+    return replace(figures, megahertz=round(rate, 2))
+
+
+def _note_a_miss(figures: Report, options: Options) -> None:
+    aim = max(options.megahertz or 0, options.clock or 0)
+    if figures.megahertz is None or figures.megahertz >= aim:
+        return
+    if options.fold:
+        remedy = "fewer inputs a tick in --fold"
+    elif options.megahertz:
+        remedy = f"--pipeline {math.ceil(options.megahertz * aim / figures.megahertz)}MHz"
+    else:
+        remedy = f"--pipeline {aim:g}MHz"
+    log.warning(f"{figures.megahertz:.1f} MHz is short of the {aim:g} asked for; try {remedy}")

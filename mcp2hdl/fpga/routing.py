@@ -4,8 +4,8 @@ import itertools
 import json
 import re
 import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +17,7 @@ from .synthesis import Synthesis
 _LOGIC_CELL = {"ice40": "ICESTORM_LC", "ecp5": "TRELLIS_COMB"}
 _FLIP_FLOP = {"ice40": ("SB_DFF", "C", "D"), "ecp5": ("TRELLIS_FF", "CLK", "DI")}
 _PHASES = {"Packing": "packing", "Creating initial": "placing", "Routing": "routing"}
-
-
-@dataclass(frozen=True)
-class Routed:
-    """`megahertz` is None where no path leads from a register to a register.
-
-    `critical_path` is nextpnr's list of steps, each with a "type" and a "delay" in nanoseconds.
-    """
-
-    megahertz: float | None
-    critical_path: Sequence[dict[str, Any]]
-
-    def nanoseconds(self, *step_types: str) -> float:
-        return sum(step["delay"] for step in self.critical_path if step["type"] in step_types)
+_ARCS_LEFT = re.compile(r"Info: +\d+ \|[ \d]+\|[ \d]+\| +(\d+)\|")
 
 
 def _nextpnr(
@@ -86,35 +73,28 @@ def between_registers(netlist: Synthesis, clock: str | None = "clk") -> Synthesi
     return replace(netlist, module={**module, "cells": cells, "ports": {clock or "$clock": clock_port}})
 
 
-def place_and_route(
+def clock_rate(
     netlist: Synthesis,
     device: Device,
     *,
-    clock: str | None = "clk",
     seed: int = 1,
-    megahertz: float | None = None,
+    aim: float | None = None,
     seconds: float = tools.DEFAULT_SECONDS,
     on_step: Callable[[str], None] | None = None,
-) -> Routed:
-    """Route the design `between_registers`, with nextpnr's default placer and router.
+) -> float | None:
+    """The MHz of a netlist `between_registers`, after nextpnr's default placer and router.
 
-    `megahertz` is the rate to aim for; missing it is no error. Raises `ToolError` if routing fails.
+    None if no path leads from a register to a register. Missing the `aim` is no error, but a design
+    that does not route raises `ToolError`.
     """
 
     def follow(line: str) -> None:
         for start, phase in _PHASES.items():
             if on_step and line.startswith(f"Info: {start}"):
                 on_step(phase)
+        if on_step and (left := _ARCS_LEFT.match(line)):
+            on_step(f"routing, {int(left[1]):,} connections left")
 
-    arguments = [
-        "--seed",
-        str(seed),
-        "--timing-allow-fail",
-        *(["--freq", str(megahertz)] if megahertz else []),
-    ]
-    _, report = _nextpnr(
-        between_registers(netlist, clock), device, arguments, seconds=seconds, on_line=follow
-    )
-    rates = [each["achieved"] for each in report["fmax"].values()]
-    clocked = (each["path"] for each in report["critical_paths"] if each["from"] == each["to"] != "<async>")
-    return Routed(min(rates, default=None), next(clocked, []))
+    arguments = ["--seed", str(seed), "--timing-allow-fail", *(["--freq", str(aim)] if aim else [])]
+    _, report = _nextpnr(netlist, device, arguments, seconds=seconds, on_line=follow)
+    return min((each["achieved"] for each in report["fmax"].values()), default=None)

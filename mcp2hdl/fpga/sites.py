@@ -11,6 +11,11 @@ from collections import defaultdict
 from .synthesis import Module, kind_of
 
 _SHARED_INPUTS = 5
+_MEMORY_SITES = {
+    **dict.fromkeys(("RAM32X1D", "RAM64X1D", "RAM128X1S"), 2),
+    **dict.fromkeys(("RAM32M", "RAM64M", "RAM128X1D", "RAM256X1S"), 4),
+}
+"""Other memories in LUTs, and shift registers, take one."""
 
 
 def _nets_read(module: Module) -> set[int | str]:
@@ -51,7 +56,7 @@ def lut6_sites(module: Module) -> int:
     read = _nets_read(module)
     supports: dict[int, frozenset[int]] = {}
     whole_sites: set[int] = set()
-    selects = []
+    selects, memory_sites = [], 0
     for cell in module["cells"].values():
         pins = cell["connections"]
         if cell["type"] == "CARRY4":
@@ -60,9 +65,11 @@ def lut6_sites(module: Module) -> int:
             selects.extend(pins["S"][:places])
         elif cell["type"] == "LUT6_2":
             whole_sites.update(pins.get("O6") or pins["O5"])
+        elif kind_of(cell["type"]) == "lut_memories":
+            memory_sites += _MEMORY_SITES.get(cell["type"], 1)
         elif kind_of(cell["type"]) == "luts":
             nets = (bits[0] for pin, bits in pins.items() if pin != "O")
             supports[pins["O"][0]] = frozenset(net for net in nets if isinstance(net, int))
     selecting = {net for net in selects if net in supports or net in whole_sites}
     empty_sites = len(selects) - len(selecting)
-    return len(supports) - _pairs(supports, selecting) + len(whole_sites) + empty_sites
+    return len(supports) - _pairs(supports, selecting) + len(whole_sites) + empty_sites + memory_sites

@@ -30,12 +30,13 @@ _KINDS = {
     "flip_flops": r"SB_DFF\w*|TRELLIS_FF|FD[RSCP]E",
     "carry_cells": r"SB_CARRY|CCU2C|CARRY4",
     "block_rams": r"SB_RAM40_4K\w*|P?DPW?16KD|RAMB\w+",
+    "lut_memories": r"TRELLIS_DPR16X4|SRLC?\d+E|RAM\d+(M|X1[SD])",
     "free": r"BUFG|\$scopeinfo",
 }
 
 
 def kind_of(cell_type: str) -> str:
-    """One of "luts", "flip_flops", "carry_cells", "block_rams", "free" (which takes no area) and "other"."""
+    """A key of `_KINDS`, of which "free" takes no area, or else "other"."""
     return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, cell_type)), "other")
 
 
