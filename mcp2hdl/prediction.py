@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from .circuit import Circuit
-from .diagnostics import InputError
+from .diagnostics import InputError, counted, log
 from .encoder import ColumnKey, Encoder
 from .encoder.cells import is_number
 from .learning import Score
 from .learning.dataset import rows_with_labels
 from .learning.results import printable
 from .loading import Source, load
+from .options import Options
 from .reference import evaluate
 from .trace import Trace
 
@@ -23,6 +24,30 @@ _FORMULA = re.compile(r"\s*(=.|[-+@].*[(|!])")
 
 Run = Callable[[Circuit, Trace], Trace]
 """Gives a circuit's outputs for its inputs: the reference model, a simulator or a board."""
+
+
+def in_verilog(options: Options | None = None, **settings: Any) -> Run:
+    """Simulate the Verilog, and raise `HardwareError` where it departs from the reference model.
+
+    The settings, `simulator` and `verilog`, are those of `Simulation`.
+    """
+
+    def run(circuit: Circuit, inputs: Trace) -> Trace:
+        from .checking import HardwareError, simulate
+
+        seen, expected = simulate(circuit, inputs, options, **settings), evaluate(circuit, inputs)
+        differs = np.any(
+            [(seen.bits[name] != bits).any(axis=1) for name, bits in expected.bits.items()], axis=0
+        )
+        if differs.any():
+            where = (
+                f"{differs.sum():,} of {counted(len(differs), 'row')}, first on row {differs.argmax() + 1}"
+            )
+            raise HardwareError(f"the Verilog differs from the reference model on {where}")
+        log.info(f"the Verilog agrees with the reference model on all {counted(len(differs), 'row')}")
+        return seen
+
+    return run
 
 
 def predict(source: Source, data: Any, *, header: bool | None = None, run: Run = evaluate) -> list[Any]:
@@ -41,16 +66,16 @@ def score(
     label: ColumnKey | None = None,
     *,
     header: bool | None = None,
-    run: Run = evaluate,
+    run: Run | None = None,
 ) -> Score:
-    """Compare the predictions with a column of right answers, by default the one that was learned from."""
+    """Compare the Verilog's answers with a column of right ones, by default the one that was learned from."""
     spec = load(source)
     circuit, encoder = spec.circuit, spec.encoder or Encoder()
     table = encoder.read(data, circuit, header)
     table = table.select(rows_with_labels(table, encoder.truth(table, label)))
     truth = encoder.truth(table, label)
     inputs = replace(encoder, label_column=encoder.label_column or truth.key).encode(table, circuit)
-    given = encoder.decode(run(circuit, inputs))
+    given = encoder.decode((run or in_verilog())(circuit, inputs))
     if isinstance(given[0], tuple):
         raise InputError("the spec gives several numbers for a row; name its `labels` in [encoder]")
     if encoder.labels is None and not truth.words.any():

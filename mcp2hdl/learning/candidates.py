@@ -12,7 +12,9 @@ _CUTS_IN_ALL = 700
 _LEVEL_BITS = (2, 3, 4, 5, 6)
 
 
-def bit_features(variables: Sequence[Variable], codes: Codes, targets: Integers, most_cuts: int = 15) -> list[Feature]:
+def bit_features(
+    variables: Sequence[Variable], codes: Codes, targets: Integers, most_cuts: int = 15
+) -> list[Feature]:
     """Each bit, and for each number some cuts near its quantiles and those that best part the classes."""
     numbers = sum(variable.shape.is_number for variable in variables)
     count = int(np.clip(_CUTS_IN_ALL // max(1, numbers), 3, most_cuts))

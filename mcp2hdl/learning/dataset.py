@@ -14,7 +14,8 @@ from ..encoder.cells import category_key
 from ..encoder.columns import Floats, Indices
 
 MAX_CLASSES = 100
-_ROWS_TO_JUDGE = 20
+FEW_ROWS = 20
+"""Fewer rows than this are too few to hold any back, or to judge a column by."""
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|number|no|nr|code|key|serial|row)\W*$|^unnamed)|[a-z](Id|ID)$")
 
 
@@ -63,7 +64,7 @@ def labelled(table: DataTable, column: Column) -> Dataset:
     names, targets = column.categories
     if len(names) == 1:
         table.fail(f"{column} holds the single class {names[0]!r}; learning needs at least two")
-    if len(names) > MAX_CLASSES or (len(rows) >= _ROWS_TO_JUDGE and 2 * len(names) > len(rows)):
+    if len(names) > MAX_CLASSES or (len(rows) >= FEW_ROWS and 2 * len(names) > len(rows)):
         found = f"{column} holds {len(names):,} different values in {len(rows):,} rows"
         table.fail(f"{found}; labels are at most {MAX_CLASSES} classes, with several rows each")
     labels = tuple(int(name) if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", name) else name for name in names)
@@ -147,14 +148,14 @@ def _names_rows(column: Column, table: DataTable) -> bool:
     named = isinstance(column.key, str) and bool(_ID_NAME.search(column.key))
     if not is_numeric(column):
         distinct = len(column.categories[0])
-        return 2 * distinct > rows if rows >= _ROWS_TO_JUDGE else 4 < distinct == rows
+        return 2 * distinct > rows if rows >= FEW_ROWS else 4 < distinct == rows
     numbers = column.numbers[~column.missing]
     if (numbers != np.floor(numbers)).any() or len(np.unique(numbers)) < max(3, 0.8 * rows):
         return False
     first = column.key == table.columns[0].key
     if named or (first and table.names is not None and not table.names[0]):
         return True
-    if rows < _ROWS_TO_JUDGE or not first:
+    if rows < FEW_ROWS or not first:
         return False
     follows_the_rows = np.ptp(numbers - column.lines[~column.missing]) == 0
     return bool(follows_the_rows or (table.names is None and table.file and numbers.min() >= 1000))

@@ -69,6 +69,15 @@ class Model:
         used = np.flatnonzero(weights.any(axis=0))
         return cls(tuple(terms[each] for each in used), weights[:, used].astype(int), bias.astype(int))
 
+    @classmethod
+    def of_any(cls, patterns: Sequence[Unit], answer: int) -> "Model":
+        """Gives `answer`, 0 or 1, where any pattern holds. A pattern of one condition needs no neuron."""
+        alone = [unit for unit in patterns if len(unit.features) == 1]
+        terms = [unit.features[0] if unit in alone else unit for unit in patterns]
+        weights = np.array([[unit.weights[0] if unit in alone else 1 for unit in patterns]], int)
+        bias = (weights < 0).sum(axis=1) - 1
+        return cls.of_used(terms, *((weights, bias) if answer else (-weights, -bias - 1)))
+
     @property
     def units(self) -> list[Unit]:
         return [term for term in self.terms if isinstance(term, Unit)]
@@ -96,6 +105,11 @@ class Model:
         both_ways = np.concatenate([chances * row_weights, (1 - chances) * row_weights])
         errors = losses(np.tile(sums, 2), np.repeat([True, False], len(sums)), both_ways, candidates)
         return replace(self, bias=-candidates[np.lexsort((abs(candidates + self.bias), errors))[:1]])
+
+    def reduced(self) -> "Model":
+        """The same single neuron, without a factor that all its weights share."""
+        factor = max(1, int(np.gcd.reduce(self.weights[0])))
+        return replace(self, weights=self.weights // factor, bias=self.bias // factor)
 
     def oriented(self) -> "Model":
         """The same function, with each cut turned the way in which most of its weights are positive."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..encoder.columns import Floats, Indices
+from ..encoder.columns import Floats
 from .model import Feature, Unit, values_of
 from .scores import softmax
 from .variables import Codes
@@ -15,10 +15,9 @@ Singles = NDArray[np.float32]
 _LEVELS = 3
 _BATCH = 96
 _SMOOTH_SHARE = 0.5
-_RATE = 0.012
+_RATE = 0.03
 _SPARSITY = 1e-4
-_DECAY = 3e-4
-_NOISE = 0.35
+_DECAY = 3e-5
 
 
 class Network:
@@ -28,7 +27,9 @@ class Network:
     activations to whole counts, and the gradient passes through the rounding as if it were not there.
     """
 
-    def __init__(self, features: Sequence[Feature], codes: Codes, neurons: int, ternary: bool, seed: int) -> None:
+    def __init__(
+        self, features: Sequence[Feature], codes: Codes, neurons: int, ternary: bool, seed: int
+    ) -> None:
         self.features, self.neurons, self.ternary = features, neurons, ternary
         self.random = np.random.RandomState(seed)
         values = values_of(features, codes).T
@@ -46,33 +47,39 @@ class Network:
         size = abs(inner) / self.steps
         return np.sign(inner) * ((size > 0.6) + (0 if self.ternary else (size > 1.5) + 2 * (size > 3)))
 
-    def train(self, targets: Indices, row_weights: Floats, classes: int, steps: int) -> None:
-        random, count = self.random, self.inputs.shape[1]
+    def train(self, chances: Floats, row_weights: Floats, steps: int) -> None:
+        random, count, classes = self.random, self.inputs.shape[1], len(chances)
         shapes = [(count, self.neurons), (self.neurons,), (self.neurons, classes), (classes,)]
         ends = np.cumsum([np.prod(shape) for shape in shapes])
         flat, gradient, mean, square = np.zeros((4, ends[-1]), np.float32)
-        parts, slopes = (list(map(np.reshape, np.split(each, ends[:-1]), shapes)) for each in (flat, gradient))
+        parts, slopes = (
+            list(map(np.reshape, np.split(each, ends[:-1]), shapes)) for each in (flat, gradient)
+        )
         inner, offsets, outer, bias = parts
-        inner += random.normal(size=inner.shape) * 0.7 / np.sqrt(count)
+        inner += random.normal(size=inner.shape) * 2 / np.sqrt(count)
         offsets += random.uniform(0, 2, self.neurons)
         outer += random.normal(size=outer.shape) * 0.5 / np.sqrt(self.neurons)
-        noise = random.normal(size=(20 * _BATCH, count)) * self.inputs.std(axis=0)
-        noise = (noise * _NOISE * min(1, count / 64) ** 0.5).astype(np.float32)
-        wanted, weights = np.eye(classes, dtype=np.float32)[targets], (row_weights / row_weights.mean()) / _BATCH
+        wanted, weights = chances.T.astype(np.float32, order="C"), (row_weights / row_weights.mean()) / _BATCH
         switch = int(steps * _SMOOTH_SHARE)
         for step in range(steps):
             if step == switch:
                 top = np.quantile(abs(inner), 1 - 1 / max(count, 2) ** 0.9, axis=0) + 1e-6
                 self.steps = (top / (1.3 if self.ternary else 4)).astype(np.float32)
-            rows, start = random.randint(len(targets), size=_BATCH), random.randint(19 * _BATCH)
-            batch = self.inputs[rows] + noise[start : start + _BATCH]
+            rows = random.randint(len(wanted), size=_BATCH)
+            batch = self.inputs[rows]
             used = inner if step < switch else (self._whole(inner) * self.steps).astype(np.float32)
             sums = batch @ used + offsets
             counts = (sums if step < switch else np.rint(sums)).clip(0, _LEVELS)
-            errors = ((softmax((counts @ outer + bias).T).T - wanted[rows]) * weights[rows, None]).astype(np.float32)
+            errors = ((softmax((counts @ outer + bias).T).T - wanted[rows]) * weights[rows, None]).astype(
+                np.float32
+            )
             back = errors @ outer.T * (abs(sums - _LEVELS / 2) < _LEVELS / 2 + 0.25 * (step >= switch))
             slopes[0][:] = batch.T @ back + _SPARSITY * np.sign(inner) + _DECAY * inner
-            slopes[1][:], slopes[2][:], slopes[3][:] = back.sum(0), counts.T @ errors + _DECAY * outer, errors.sum(0)
+            slopes[1][:], slopes[2][:], slopes[3][:] = (
+                back.sum(0),
+                counts.T @ errors + _DECAY * outer,
+                errors.sum(0),
+            )
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
             flat -= _RATE * min(1, 1.6 * (1 - step / steps)) ** 2 * mean / (np.sqrt(square) + 1e-7)
@@ -83,7 +90,11 @@ class Network:
         levels = (np.arange(_LEVELS)[:, None] + 0.5 - self.offsets) * self.spread / self.steps
         thresholds = np.ceil(levels + self.centre @ weights).clip(-(2**30), 2**30).astype(int)
         return [
-            Unit(tuple(self.features[i] for i in np.flatnonzero(row)), tuple(row[row != 0].tolist()), tuple(cuts))
+            Unit(
+                tuple(self.features[i] for i in np.flatnonzero(row)),
+                tuple(row[row != 0].tolist()),
+                tuple(cuts),
+            )
             for row, cuts in zip(weights.T, thresholds.T.tolist(), strict=True)
             if row.any()
         ]

@@ -1,6 +1,6 @@
 """Hidden neurons found by search: conjunctions of conditions, and parities."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,52 +9,77 @@ from ..encoder.columns import Floats
 from .model import Feature, Unit, values_of
 from .variables import Codes
 
+Conditions = tuple[int, ...]
+"""Each is an index into the features, or that plus their number for its opposite."""
+
 _LONGEST = 5
-_SEARCH_SIZE = 4e7
-_KEPT_PER_LENGTH = 12
+_PURITY = 12
+_SEARCH_SIZE = 2e4
+_SEARCHED_ROWS = 1000
 _MOST_PARITY_BITS = 128
 _PARITY_TRIES = 40
 
 
 class Conjunctions:
-    """A beam search for sets of conditions that pick out rows which the model gets wrong."""
+    """A beam search for sets of conditions that must all hold."""
 
-    def __init__(self, features: Sequence[Feature], codes: Codes) -> None:
+    def __init__(self, features: Sequence[Feature], codes: Codes, classes: int) -> None:
         self.features = features
-        self.bits = values_of(features, codes)
-        self.variables = np.array([feature.variable for feature in features])
-        self.beam = int(np.clip(_SEARCH_SIZE / self.bits.size, 8, 48))
+        self.bits = np.ascontiguousarray(values_of(features, codes).T)
+        self.variables = [feature.variable for feature in features]
+        self.beam = int(np.clip(_SEARCH_SIZE / len(features) / (classes - 1), 8, 40))
+        self.random = np.random.RandomState(0)
 
     def find(self, pulls: Floats, curvature: Floats) -> list[Unit]:
-        """A condition is an index into the features, or that plus their number for its opposite."""
-        count, total = len(self.features), curvature.sum()
-        both = np.stack([pulls - curvature * pulls.sum() / total, curvature]).astype(np.float32)
-        beam: list[tuple[int, ...]] = [()]
-        masks, found = np.ones((1, len(pulls)), np.float32), []
-        for length in range(1, _LONGEST + 1):
+        """Those that would lower the loss most, were they given a weight."""
+        # Rows that are plainly right say little, so a sample of them stands for the rest.
+        telling = abs(pulls) + curvature
+        odds = np.minimum(1, telling / telling.sum() * max(_SEARCHED_ROWS, len(pulls) / 4))
+        rows = np.flatnonzero(self.random.random_sample(len(odds)) < odds)
+        pulls, curvature = pulls[rows] / odds[rows], curvature[rows] / odds[rows]
+        total = float(curvature.sum())
+
+        def gain(pull: Floats, bend: Floats) -> Floats:
+            return pull**2 / (bend * (1 - bend / total).clip(0) + 0.5)
+
+        beams = self._beams(self.bits[rows], pulls - curvature * pulls.sum() / total, curvature, gain)
+        return [self._unit(each) for beam, _ in beams[1:] for each in beam[: self.beam // 3 + 1]]
+
+    def purest(self, wanted: Floats, unwanted: Floats) -> Unit | None:
+        """The one that holds for many wanted rows and hardly any others. Both are weights, by row."""
+
+        def gain(hits: Floats, held: Floats) -> Floats:
+            return hits * (hits.clip(0) / (held.clip(0) + 1)) ** _PURITY
+
+        beams = self._beams(self.bits, wanted, wanted + unwanted, gain)
+        return self._unit(max(beams, key=lambda each: each[1])[0][0]) if beams else None
+
+    def _beams(
+        self, bits: np.ndarray, first: Floats, second: Floats, gain: Callable[[Floats, Floats], Floats]
+    ) -> list[tuple[list[Conditions], float]]:
+        """For each length, the best sets and the highest gain, which depends on two sums over a set's rows."""
+        count, both = len(self.features), np.array([first, second], np.float32)
+        beam: list[Conditions] = [()]
+        masks, beams = np.ones((1, len(bits)), np.float32), []
+        for _ in range(_LONGEST):
             picked = both[:, None] * masks
-            inside, within = picked.sum(axis=2, keepdims=True), picked.reshape(2 * len(beam), -1) @ self.bits.T
-            within = within.reshape(2, len(beam), count)
-            pull, bend = np.concatenate([within, inside - within], axis=2)
-            gain = pull**2 / (bend * (1 - bend / total).clip(0) + 0.5)
-            gain[bend > 0.98 * inside[1]] = -1  # such a condition changes nothing
-            beam = self._best(beam, gain)
-            if not beam:
+            inside = picked.sum(axis=2, keepdims=True)
+            within = (picked.reshape(2 * len(beam), -1) @ bits).reshape(2, len(beam), count)
+            sums = np.concatenate([within, inside - within], axis=2)
+            gains = gain(*sums)
+            gains[sums[1] > 0.98 * inside[1]] = -1  # such a condition changes nothing
+            if not (beam := self._best(beam, gains)):
                 break
-            masks = np.array([np.prod([self._holds(each) for each in chosen], axis=0) for chosen in beam])
-            if length > 1:
-                found += map(self._unit, beam[:_KEPT_PER_LENGTH])
-        return found
+            beams.append((beam, float(gains.max())))
+            opposite, feature = np.divmod(beam, count)
+            masks = (bits[:, feature] != opposite).all(axis=2).T.astype(np.float32)
+        return beams
 
-    def _holds(self, condition: int) -> np.ndarray:
-        opposite, feature = divmod(condition, len(self.features))
-        return 1 - self.bits[feature] if opposite else self.bits[feature]
-
-    def _best(self, beam: list[tuple[int, ...]], gain: np.ndarray) -> list[tuple[int, ...]]:
+    def _best(self, beam: list[Conditions], gain: np.ndarray) -> list[Conditions]:
         """The best extensions, one for each set of variables and directions, so that near twins leave room."""
         flat, count = -gain.ravel(), len(self.features)
         top = flat.argpartition(min(12 * self.beam, len(flat) - 1))[: 12 * self.beam]
-        kept: dict[frozenset, tuple[int, ...]] = {}
+        kept: dict[frozenset, Conditions] = {}
         for place in top[np.lexsort((top, flat[top]))].tolist():
             if len(kept) == self.beam or flat[place] > 0:
                 break
@@ -64,7 +89,7 @@ class Conjunctions:
                 kept.setdefault(kind, chosen)
         return list(kept.values())
 
-    def _unit(self, conditions: tuple[int, ...]) -> Unit:
+    def _unit(self, conditions: Conditions) -> Unit:
         count = len(self.features)
         pairs = sorted((self.features[each % count], 1 if each < count else -1) for each in conditions)
         features, weights = zip(*pairs, strict=True)
@@ -79,7 +104,9 @@ def parities(features: Sequence[Feature], codes: Codes, classes: Integers) -> li
     """
     features = features[:_MOST_PARITY_BITS]
     bits = values_of(features, codes).T.astype(np.uint8)
-    equations = np.packbits(np.column_stack([classes, np.ones_like(classes), bits]), axis=1, bitorder="little")
+    equations = np.packbits(
+        np.column_stack([classes, np.ones_like(classes), bits]), axis=1, bitorder="little"
+    )
     random, best, most = np.random.RandomState(0), [], 0.75
     for _ in range(_PARITY_TRIES):
         rows = random.permutation(len(bits))[: 4 * len(features) + 20]

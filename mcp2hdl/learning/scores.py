@@ -1,5 +1,6 @@
 """Fit the output's scores: logistic loss on the rows, plus a price for each LUT."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -47,7 +48,13 @@ def softmax(scores: Floats) -> Floats:
 class Scorer:
     """Newton steps, one class at a time. Each step is a `Quadratic` over the terms that look promising."""
 
-    def __init__(self, lesson: Lesson, variables: Sequence[Variable], terms: Sequence[Term], making_is_free: bool = False) -> None:
+    def __init__(
+        self,
+        lesson: Lesson,
+        variables: Sequence[Variable],
+        terms: Sequence[Term],
+        making_is_free: bool = False,
+    ) -> None:
         self.lesson, self.variables, self.making_is_free = lesson, variables, making_is_free
         classes, rows = lesson.chances.shape
         self.free = range(classes == 2, classes)
@@ -58,6 +65,7 @@ class Scorer:
         self.values = np.zeros((0, rows), np.float32)
         self.facts = np.zeros((5, 0))
         self._draws = np.random.RandomState(0).random_sample(rows)
+        self._own_groups = itertools.count(-1, -1)
         self.add(terms)
 
     def add(self, terms: Sequence[Term]) -> None:
@@ -69,12 +77,20 @@ class Scorer:
         widths = np.array([width(term, self.variables) for term in terms])
         swings = np.where(widths > 1, 4 * np.einsum("tr,tr->t", values, values) / values.shape[1] + 0.1, 1)
         luts = [0 if self.making_is_free else making(term, self.variables) for term in terms]
-        groups = [t.variable if isinstance(t, Feature) else -1 - len(known) - n for n, t in enumerate(terms)]
+        groups = [t.variable if isinstance(t, Feature) else next(self._own_groups) for t in terms]
         self.terms += terms
         self.values = np.vstack([self.values, values]) if known else values
         self.facts = np.hstack([self.facts, [means, self.lesson.ridge * swings, luts, widths, groups]])
         self.means, self.ridges, self.luts, self.widths, self.groups = self.facts
         self.state.weights = np.pad(self.state.weights, ((0, 0), (0, len(terms))))
+
+    def forget(self, kept: int) -> None:
+        """Drop the terms after the first `kept` that no class uses, so that a long search stays quick."""
+        stay = self.state.weights.any(axis=0) | (np.arange(len(self.terms)) < kept)
+        self.terms = list(itertools.compress(self.terms, stay))
+        self.values, self.facts = self.values[stay], self.facts[:, stay]
+        self.means, self.ridges, self.luts, self.widths, self.groups = self.facts
+        self.state.weights = self.state.weights[:, stay]
 
     def loss(self, state: State) -> float:
         scores = state.scores - state.scores.max(axis=0)
@@ -151,7 +167,9 @@ class Scorer:
         """The terms in use, those most like them, and those that would gain most, two at most per variable."""
         diagonal = np.einsum("tr,tr->t", sample, sample) + self.ridges
         rows = (sample[active] @ sample.T).astype(float)
-        explained = np.linalg.inv(rows[:, active] + np.diag(self.ridges[active] + 1e-5 * diagonal[active])) @ rows
+        explained = (
+            np.linalg.inv(rows[:, active] + np.diag(self.ridges[active] + 1e-5 * diagonal[active])) @ rows
+        )
         spread = (diagonal - np.einsum("at,at->t", rows, explained)).clip(1e-2 * diagonal)
         gain = (slope - slope[active] @ explained) ** 2 / spread / prices
         order = np.lexsort((-gain, self.groups))

@@ -16,21 +16,25 @@ from ..progress import progress
 from .assembly import Frame
 from .cost import estimated_luts, measured_luts
 from .dataset import Dataset
-from .families import Rows, direct_fits, imitations, networks
+from .families import free_fits, imitations, networks, parity_units, rule_lists
 from .model import Model
 from .results import Fit, Size
+from .rows import Rows
 from .settings import Settings
-from .teacher import Teacher
-from .validation import Validation
+from .validation import Fold, Validation
 from .variables import codes_of, variables_of
 
 GAIN_PER_DOUBLING = 0.0025
 """The accuracy that twice the area must buy, on a table where the commonest label is wrong 35% of the time."""
-_LAYER_MARGIN = 0.01
-_LAYER_SIZES = (4, 8, 16, 32, 64, 128)
+GAIN_PER_LUT = 0.01 / 6000
+_HOPELESS = 0.05
+_SHORTFALL = 0.025
+_LUCK = 0.05
+_FEW_CLASSES = 3
+_LAYER_SIZES = (4, 10, 24, 56, 128)
 _PATIENCE = 3
 
-Family = Callable[[Rows, Teacher], Iterator[Model]]
+Family = Callable[[Fold], Iterator[Model]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,9 @@ def fit_sized(data: Dataset, keys: Sequence[ColumnKey], frame: Frame, settings: 
     if not variables:
         data.table.fail("no column is left to learn from")
     codes, weights = codes_of(variables, data.table), data.row_weights(settings.class_weight)
-    rows = Rows(variables, codes, data.targets, weights, len(data.labels), settings.method == "ternary", settings.seed)
+    rows = Rows(
+        variables, codes, data.targets, weights, len(data.labels), settings.method == "ternary", settings.seed
+    )
     frame = replace(frame, variables=variables)
     # One thread is as quick on matrices this small, and adds in one order, so the result does not vary.
     with threadpool_limits(1), progress("learning", unit="model") as bar:
@@ -66,62 +72,86 @@ class _Search:
         self.rows, self.frame, self.settings, self.bar = rows, frame, settings, bar
         self.validation = Validation(rows)
         shares = np.bincount(rows.targets, rows.weights) / rows.weights.sum()
-        self.toll = GAIN_PER_DOUBLING * min(1, (1 - shares.max()) / 0.35) * (0.1 if settings.max_luts else 1)
+        self.strictness = min(1, (1 - shares.max()) / 0.35) * (0.1 if settings.max_luts else 1)
         entropy = -(shares * np.log(shares.clip(1e-12))).sum()
-        self.steps_per_halving = 2 if settings.max_luts else 1
-        halvings = np.arange(15 * self.steps_per_halving) / self.steps_per_halving
+        self.steps_per_halving = (2 if settings.max_luts else 1) * (
+            1 if rows.classes <= _FEW_CLASSES else 2 / 3
+        )
+        halvings = np.arange(0, 14.5, 1 / self.steps_per_halving)
         self.prices = 0.06 * entropy / (1 if rows.classes == 2 else 2 * rows.classes) * 0.5**halvings
         self.candidates: list[_Candidate] = []
         self.families: dict[str, Family] = {}
         self._final: dict[str, tuple[Iterator[Model], list[Model]]] = {}
         self._areas: dict[_Candidate, int] = {}
 
+    def toll(self, luts: float) -> float:
+        """The accuracy that so much area must buy."""
+        return self.strictness * (GAIN_PER_DOUBLING * math.log2(luts + 8) + GAIN_PER_LUT * luts)
+
     def worth(self, candidate: _Candidate) -> float:
-        return candidate.merit - self.toll * math.log2(candidate.luts + 8)
+        return candidate.merit - self.toll(candidate.luts)
 
     def explore(self) -> None:
-        hidden, prices = self.settings.hidden, self.prices
+        """Try each family that the teachers give reason to try."""
+        rows, validation, hidden = self.rows, self.validation, self.settings.hidden
         if hidden not in ("auto", 0):
-            layer = partial(networks, sizes=[int(hidden)])
-            self._follow("hidden layer", layer)
+            self._follow("hidden layer", partial(networks, sizes=[int(hidden)]))
             return
-        self._follow("one layer", partial(imitations, prices=prices))
-        self._follow("one layer, bent", lambda rows, _: direct_fits(rows, False, prices))
-        if hidden == "auto":
-            self._follow("patterns", lambda rows, _: direct_fits(rows, True, prices))
-            if self._layer_could_pay():
-                self._follow("hidden layer", partial(networks, sizes=_LAYER_SIZES), _LAYER_MARGIN)
+        lead, error = validation.lead()
+        curved = lead > error or not validation.holds_back
+        patterns = hidden == "auto" and (curved or bool(parity_units(rows)))
+        kind, fits = (
+            "patterns" if patterns else "cuts",
+            partial(free_fits, prices=self.prices, hidden=patterns),
+        )
+        taught = curved and validation.holds_back and rows.leave_gaps
+        # Of many models fitted to the labels, the best on a few held rows is partly lucky.
+        luck = _LUCK * validation.holds_back / math.sqrt(len(rows))
+        if lead < _HOPELESS or not patterns or self.settings.max_luts:
+            self._follow("one layer", partial(imitations, prices=self.prices), linear=True)
+        if hidden == "auto" and rows.classes == 2:
+            self._follow("rules", rule_lists, luck)
+        if taught:
+            self._follow(f"taught {kind}", partial(fits, taught=True))
+        if rows.classes <= _FEW_CLASSES or ((curved or patterns) and not taught):
+            self._follow(kind, partial(fits, taught=False), luck)
+        shortfall = validation.ceiling(linear=False) - max(candidate.merit for candidate in self.candidates)
+        worth_a_layer = max(_SHORTFALL * (0.4 if self.settings.max_luts else 1), 1.5 * error)
+        if patterns and validation.holds_back and shortfall > worth_a_layer:
+            self._follow("hidden layer", partial(networks, sizes=_LAYER_SIZES), luck, patience=2)
 
-    def _layer_could_pay(self) -> bool:
-        """One trial on one fold, since a layer takes longest to train and seldom wins."""
-        best = max(candidate.merit for candidate in self.candidates)
-        if best > 1 - 3 * _LAYER_MARGIN or len(self.rows) < 100:
-            return False
-        fold = self.validation.folds[0]
-        model = next(networks(fold.training, fold.teacher, [32]))
-        return bool(fold.held.weights @ (model.predict(fold.held.codes) == fold.held.targets) > best * fold.held.weights.sum())
-
-    def _follow(self, kind: str, family: Family, margin: float = 0) -> None:
-        """Try a family's models from small to large, until growing has stopped paying."""
+    def _follow(
+        self, kind: str, family: Family, luck: float = 0, linear: bool = False, patience: int = 0
+    ) -> None:
+        """Try a family's models from small to large, until growing has stopped paying or cannot pay."""
         self.families[kind] = family
-        folds, tried = self.validation.folds, list[_Candidate]()
-        paths = [family(fold.training, fold.teacher) for fold in folds]
-        for place, models in enumerate(zip(*paths, strict=True)):
-            accuracy, merit = self.validation.judge(models, imitating=kind == "one layer")
+        tried: list[_Candidate] = []
+        ceiling, limit = self.validation.ceiling(linear), self.settings.max_luts or math.inf
+        for place, models in enumerate(zip(*map(family, self.validation.folds), strict=True)):
+            accuracy, merit = self.validation.judge(models)
             luts = float(np.mean([estimated_luts(model, self.rows.variables) for model in models]))
-            tried.append(_Candidate(kind, place, accuracy, merit - margin, luts))
+            tried.append(_Candidate(kind, place, accuracy, merit - luck * (accuracy < 1), luts))
             self.bar.update(len(models))
             best = max(tried, key=self.worth)
-            patience = 2 if margin else _PATIENCE * self.steps_per_halving
-            stalled = place - best.place >= patience and luts > min(3 * best.luts + 8, 1.3 * best.luts + 200)
-            if stalled or accuracy == 1 or luts > 2 * (self.settings.max_luts or math.inf) + 100:
+            stalled = place - best.place >= (patience or (_PATIENCE + linear) * self.steps_per_halving)
+            grown = luts > min(3 * best.luts + 8, 1.3 * best.luts + 200) or patience
+            # Only an imitation is bound by its teacher. Another model may pass it, if it is on its way there.
+            earlier = tried[max(0, place - 2)].merit if place > 1 else 0
+            hope = ceiling if linear else min(1, max(ceiling, 3 * tried[-1].merit - 2 * earlier))
+            outpriced = hope - self.toll(1.4 * luts) < max(map(self.worth, tried + self.candidates))
+            if (
+                (stalled and grown)
+                or (outpriced and not self.settings.max_luts)
+                or accuracy == 1
+                or luts > 2 * limit + 100
+            ):
                 break
         self.candidates += tried
 
     def model(self, candidate: _Candidate) -> Model:
         """The candidate's kind and size, fitted to all the training rows."""
         if candidate.kind not in self._final:
-            self._final[candidate.kind] = self.families[candidate.kind](self.rows, self.validation.teacher), []
+            self._final[candidate.kind] = self.families[candidate.kind](self.validation.whole), []
         path, models = self._final[candidate.kind]
         for model in itertools.islice(path, max(0, candidate.place + 1 - len(models))):
             models.append(model.oriented())
@@ -148,5 +178,9 @@ class _Search:
         """Of a family's models of one area, only the best is listed."""
         sizes = {}
         for each in sorted(self.candidates, key=lambda each: (each is chosen, each.merit)):
-            sizes[each.kind, self.area(each)] = Size(each.kind, self.area(each), each.accuracy, each is chosen)
-        return tuple(sorted(sizes.values(), key=lambda size: (list(self.families).index(size.kind), size.luts)))
+            sizes[each.kind, self.area(each)] = Size(
+                each.kind, self.area(each), each.accuracy, each is chosen
+            )
+        return tuple(
+            sorted(sizes.values(), key=lambda size: (list(self.families).index(size.kind), size.luts))
+        )

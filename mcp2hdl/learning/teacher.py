@@ -1,50 +1,104 @@
-"""A logistic regression in floating point, for small models to imitate.
+"""Models in floating point, for small models to imitate.
 
-Its chances say more than the labels do, and it can label made-up rows, so a model of a few coarse terms
-fits the boundary rather than the noise of the few rows near it.
+A teacher's chances say more than the labels do, and it can label made-up rows, so a model of a few coarse
+terms fits the boundary rather than the noise of the few rows near it.
 """
 
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import minimize
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 
 from ..encoder.columns import Floats, Indices
+from .rows import Rows
 from .scores import softmax
-from .variables import Codes, Variable
+from .variables import Codes
 
-_JITTER = 0.35
+_REGRESSION_CELLS = 2e7
+_FOREST_CELLS = 1e6
+_KERNEL_ROWS = 1600
+_KERNEL_SHARPNESS = (0.4, 2.0)
+_ROWS_AT_ONCE = 4000
 
 
-class Teacher:
-    def __init__(self, variables: Sequence[Variable], codes: Codes, classes: int) -> None:
-        self.classes = classes
-        self.highest = np.array([variable.shape.highest for variable in variables])
-        self.centre = codes.mean(axis=0).astype(np.float32)
+class Regression:
+    """Logistic regression, which is the best that one layer of weights can do."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows.sample(max(2000, _REGRESSION_CELLS / len(rows.variables) / rows.classes))
+        self.centre, spread = self.rows.codes.mean(axis=0), self.rows.codes.std(axis=0)
         # A floor on the spread keeps a column that seldom moves from being blown up.
-        floor = np.where(self.highest > 1, 0.2, 0.5) * self.highest
-        self.spread = np.maximum(codes.std(axis=0), np.minimum(floor, 4 * codes.std(axis=0) + 0.5))
-        self.regression = LogisticRegression(max_iter=300, warm_start=True)
+        floor = np.where(rows.highest > 1, 0.2, 0.5) * rows.highest
+        self.spread = np.maximum(spread, np.minimum(floor, 4 * spread + 0.5))
+        self.model = LogisticRegression(max_iter=200, warm_start=True)
 
-    def _scaled(self, codes: Codes) -> np.ndarray:
-        return (codes.astype(np.float32) - self.centre) / self.spread.astype(np.float32)
+    def scaled(self, codes: Codes) -> np.ndarray:
+        return (codes.astype(np.float32) - self.centre.astype(np.float32)) / self.spread.astype(np.float32)
 
-    def fit(self, codes: Codes, targets: Indices, row_weights: Floats, strength: float) -> None:
+    def fit(self, strength: float) -> "Regression":
+        rows = self.rows
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            self.regression.set_params(C=strength).fit(self._scaled(codes), targets, row_weights)
+            self.model.set_params(C=strength).fit(self.scaled(rows.codes), rows.targets, rows.weights)
+        return self
+
+    def scores(self, codes: Codes) -> Floats:
+        raw = (self.model.coef_ @ self.scaled(codes).T + self.model.intercept_[:, None]).astype(float)
+        return np.vstack([0 * raw, raw]) if len(raw) == 1 else raw
 
     def chances(self, codes: Codes) -> Floats:
-        """A row per class."""
-        raw = self.regression.coef_ @ self._scaled(codes).T + self.regression.intercept_[:, None]
-        scores = np.full((self.classes, len(codes)), -np.inf)
-        scores[self.regression.classes_] = np.vstack([0 * raw, raw]) if len(raw) == 1 else raw
-        return softmax(scores)
+        return softmax(self.scores(codes))
 
-    def made_up(self, codes: Codes, count: int, random: np.random.RandomState) -> tuple[Codes, Indices]:
-        """New rows, and the row that each is near. Each moves by part of the difference of two others."""
-        near, one, other = np.arange(count) % len(codes), *random.randint(len(codes), size=(2, count))
-        moves = _JITTER * (codes[one] - codes[other])
-        moved = np.floor(codes[near] + moves + random.random_sample(moves.shape))
-        return moved.clip(0, self.highest).astype(np.int32), near
+
+class Committee:
+    """The regression, a forest and two kernel machines, whose scores are blended.
+
+    It shows whether anything beats one layer on this table, and teaches hidden neurons where something does.
+    """
+
+    def __init__(self, rows: Rows, regression: Regression) -> None:
+        self.regression = regression
+        some = rows.sample(np.clip(_FOREST_CELLS / len(rows.variables), 2000, 10_000))
+        tried = min(int(0.4 * len(rows.variables)) + 1, 30)
+        self.forest = ExtraTreesClassifier(
+            40, min_samples_split=4, max_features=tried, random_state=rows.seed
+        )
+        self.forest.fit(some.codes, some.targets, some.weights)
+        some = rows.sample(_KERNEL_ROWS)
+        inputs, wanted = regression.scaled(some.codes).astype(float), some.chances.T - 1 / rows.classes
+        variance, weights = inputs.var(axis=0).sum() + 1e-3, some.weights / some.weights.mean()
+        self.kernels = [
+            KernelRidge(0.15 * sharpness, kernel="rbf", gamma=sharpness / variance).fit(
+                inputs, wanted, weights
+            )
+            for sharpness in _KERNEL_SHARPNESS
+        ]
+
+    def votes(self, codes: Codes) -> Floats:
+        """Scores by member, class and example."""
+        return np.dstack(
+            [self._votes(part) for part in np.array_split(codes, len(codes) // _ROWS_AT_ONCE + 1)]
+        )
+
+    def _votes(self, codes: Codes) -> Floats:
+        inputs = self.regression.scaled(codes).astype(float)
+        kernels = [4 * kernel.predict(inputs).T for kernel in self.kernels]
+        return np.array(
+            [self.regression.scores(codes), np.log(self.forest.predict_proba(codes).T + 0.02), *kernels]
+        )
+
+
+def best_blend(votes: Floats, targets: Indices, row_weights: Floats) -> Floats:
+    """The proportions with the lowest log loss, for votes on rows that the members did not learn from."""
+    truth = targets, np.arange(len(targets))
+
+    def loss(blend: Floats) -> tuple[float, Floats]:
+        chances = softmax(np.tensordot(blend, votes, 1))
+        total = -row_weights @ np.log(chances[truth] + 1e-300) + blend @ blend / 2
+        chances[truth] -= 1
+        return total, np.tensordot(votes, chances * row_weights, 2) + blend
+
+    return minimize(loss, np.full(len(votes), 0.3), jac=True, bounds=[(0, None)] * len(votes)).x

@@ -1,93 +1,131 @@
-"""Folds of the training rows, each with its own teacher, and how well models do on the rows held back."""
+"""Folds of the training rows, each with its own teachers, and how well models do on the rows held back."""
 
 import copy
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from ..encoder.columns import Floats
-from .dataset import shuffled_by_class
-from .families import Rows
+from ..encoder.columns import Floats, Indices
+from .dataset import FEW_ROWS, shuffled_by_class
 from .model import Model
-from .teacher import Teacher
+from .rows import Rows
+from .scores import softmax
+from .teacher import Committee, Regression, best_blend
+from .variables import Codes
 
 _FOLDS = 5
-_ENOUGH_HELD_ROWS = 2500
+_ENOUGH_HELD_ROWS = 2000
+_CLASS_FITS = 20
+_PROBES = 1200
 _STRENGTHS = (0.01, 0.1, 0.3, 1, 3, 10, 100, 1000)
-_TEACHER_CELLS = 1e7
 
 
-@dataclass(eq=False)
 class Fold:
-    training: Rows
-    held: Rows
-    teacher: Teacher
+    def __init__(self, training: Rows, held: Rows, blend: Floats | None = None) -> None:
+        self.training, self.held, self.blend, self.regression = training, held, blend, Regression(training)
 
-    def teach(self, strength: float) -> Floats:
-        """Fit the teacher, and return its chances on the held rows."""
-        _teach(self.teacher, self.training, strength)
-        return self.teacher.chances(self.held.codes)
+    @cached_property
+    def committee(self) -> Committee:
+        return Committee(self.training, self.regression)
 
+    def best_chances(self, codes: Codes) -> Floats:
+        assert self.blend is not None
+        return softmax(np.tensordot(self.blend, self.committee.votes(codes), 1))
 
-def _teach(teacher: Teacher, rows: Rows, strength: float) -> None:
-    rows = rows.sample(max(2000, _TEACHER_CELLS / len(rows.variables) / rows.classes * 2))
-    teacher.fit(rows.codes, rows.targets, rows.weights, strength)
+    @cached_property
+    def probes(self) -> tuple[Codes, Floats, Floats]:
+        """The held rows and made-up ones close to them, with the committee's chances and their weights."""
+        held = self.held
+        extra, near = held.made_up(_PROBES * self.training.leave_gaps, held.reach / 2)
+        codes, weights = np.vstack([held.codes, extra]), np.append(held.weights, held.weights[near])
+        return codes, self.best_chances(codes), weights * held.weights.sum() / weights.sum()
 
 
 class Validation:
-    """Five folds, or as few of them as give a steady estimate on a large table."""
+    """Five folds, or as few of them as give a steady estimate on a large table.
+
+    A table of very few rows, such as a truth table, is its own one fold: there is nothing to hold back.
+    """
 
     def __init__(self, rows: Rows) -> None:
-        self.rows = rows
-        count = min(_FOLDS, len(rows))
-        parts = shuffled_by_class(rows.targets, rows.seed) % count
-        alone = np.bincount(rows.targets)[rows.targets] == 1  # a class must not vanish from a fold
-        rarest = len(rows) - np.bincount(rows.targets).max()
-        used = int(np.clip(np.ceil(_ENOUGH_HELD_ROWS * count / min(len(rows), 4 * rarest)), 1, count))
-        self.folds = [
-            Fold(rows.select((parts != part) | alone), rows.select(parts == part), self._new_teacher())
-            for part in range(used)
+        self.rows, self.holds_back = rows, len(rows) >= FEW_ROWS
+        self._folds = self._split() if self.holds_back else [Fold(rows, rows)]
+        self.targets = np.concatenate([fold.held.targets for fold in self._folds])
+        self.weights = np.concatenate([fold.held.weights for fold in self._folds])
+        self.shares = self.weights / self.weights.sum()
+        self._tune_regression()
+        votes = np.dstack([fold.committee.votes(fold.held.codes) for fold in self._folds])
+        self._blend = best_blend(votes, self.targets, self.weights)
+        for fold in self._folds:
+            fold.blend = self._blend
+        self.best_chances = softmax(np.tensordot(self._blend, votes, 1))
+        # Each class takes a fit of its own, so a table of many classes tries its models on fewer folds.
+        self.folds = self._folds[: max(2, _CLASS_FITS // rows.classes - 2)]
+
+    def _split(self) -> list[Fold]:
+        rows, counts = self.rows, np.bincount(self.rows.targets)
+        parts = shuffled_by_class(rows.targets, rows.seed) % _FOLDS
+        alone = counts[rows.targets] == 1  # a class must not vanish from a fold
+        telling = min(len(rows), 4 * (len(rows) - counts.max()))
+        used = int(np.clip(np.ceil(_ENOUGH_HELD_ROWS * _FOLDS / telling), 1, _FOLDS))
+        return [
+            Fold(rows.select((parts != part) | alone), rows.select(parts == part)) for part in range(used)
         ]
-        self.targets = np.concatenate([fold.held.targets for fold in self.folds])
-        self.shares = np.concatenate([fold.held.weights for fold in self.folds])
-        self.shares /= self.shares.sum()
-        self._tune()
 
-    def _new_teacher(self) -> Teacher:
-        return Teacher(self.rows.variables, self.rows.codes, self.rows.classes)
-
-    def _tune(self) -> None:
-        """Weaken the teachers' penalty for as long as the held rows' log loss falls."""
+    def _tune_regression(self) -> None:
+        """Weaken its penalty for as long as the held rows' log loss falls."""
         lowest = np.inf
         for strength in _STRENGTHS:
-            earlier = [copy.deepcopy(fold.teacher) for fold in self.folds]
-            chances = np.hstack([fold.teach(strength) for fold in self.folds])
+            earlier = [copy.deepcopy(fold.regression.model) for fold in self._folds]
+            chances = np.hstack(
+                [fold.regression.fit(strength).chances(fold.held.codes) for fold in self._folds]
+            )
             loss = -self.shares @ np.log(chances[self.targets, np.arange(len(self.targets))] + 1e-3)
             if loss > 0.997 * lowest:
-                for fold, teacher in zip(self.folds, earlier, strict=True):
-                    fold.teacher = teacher
+                for fold, model in zip(self._folds, earlier, strict=True):
+                    fold.regression.model = model
                 return
-            lowest, self.strength, self.chances = loss, strength, chances
+            lowest, self._strength, self.linear_chances = loss, strength, chances
 
     @cached_property
-    def teacher(self) -> Teacher:
-        """Fitted to all the rows."""
-        teacher = self._new_teacher()
-        _teach(teacher, self.rows, self.strength)
-        return teacher
+    def whole(self) -> Fold:
+        """All the rows, for the model that is kept."""
+        fold = Fold(self.rows, self.rows, self._blend)
+        fold.regression.fit(self._strength)
+        return fold
 
-    def judge(self, models: Sequence[Model], imitating: bool) -> tuple[float, float]:
-        """The accuracy of one model per fold, and a steadier figure to rank by.
+    def lead(self) -> tuple[float, float]:
+        """By how much the committee's accuracy beats the regression's, and the standard error of that."""
+        best, linear = (
+            each.argmax(axis=0) == self.targets for each in (self.best_chances, self.linear_chances)
+        )
+        return float(self.shares @ best - self.shares @ linear), float(
+            np.sqrt(self.shares**2 @ (best != linear))
+        )
 
-        An imitation is also judged by what its departures from the teacher should cost. Any other model
-        gives up a standard error of its difference from the teacher, so that it does not win by luck.
-        """
-        given = np.concatenate([m.predict(fold.held.codes) for m, fold in zip(models, self.folds, strict=True)])
-        right, taught = given == self.targets, self.chances.argmax(axis=0) == self.targets
-        accuracy = 1 - float(self.shares @ ~right)
-        if imitating:
-            regret = self.chances.max(axis=0) - self.chances[given, np.arange(len(given))]
-            return accuracy, (accuracy + 2 * float(self.shares @ (taught - regret))) / 3
-        return accuracy, accuracy - float(np.sqrt(self.shares**2 @ (right != taught)))
+    def judge(self, models: Sequence[Model]) -> tuple[float, float]:
+        """The accuracy of one model per fold, and a steadier figure to rank by."""
+        return self._judged([model.predict for model in models])
+
+    def ceiling(self, linear: bool) -> float:
+        """The merit of the regression or of the committee, which their imitations will hardly pass."""
+        teachers = [fold.regression.chances if linear else fold.best_chances for fold in self.folds]
+        return self._judged([lambda codes, each=each: each(codes).argmax(axis=0) for each in teachers])[1]
+
+    def _judged(self, predictors: Sequence[Callable[..., Indices]]) -> tuple[float, float]:
+        """A few hundred labels cannot tell two good models apart, so the committee's chances count too."""
+        wrong, regret = 0.0, 0.0
+        for predict, fold in zip(predictors, self.folds, strict=True):
+            wrong += fold.held.weights @ (predict(fold.held.codes) != fold.held.targets)
+            codes, chances, weights = fold.probes
+            regret += weights @ (chances.max(axis=0) - chances[predict(codes), np.arange(len(codes))])
+        count = sum(len(fold.held) for fold in self.folds)
+        total, trust = self.weights[:count].sum(), min(0.7 if self.rows.leave_gaps else 0.5, 1000 / count)
+        missed = self.weights[:count] @ (self.best_chances.argmax(axis=0) != self.targets)[:count]
+        expected = wrong + self.holds_back * trust * (missed + regret - wrong)
+        # A model that beats the committee beyond doubt is judged by the labels.
+        proven = wrong + np.sqrt((missed + wrong) * total / count) / 2
+        return float(1 - wrong / total), float(
+            1 - (min(expected, proven) if wrong < missed / 2 else expected) / total
+        )
