@@ -10,7 +10,7 @@ _EXPORTS = {
     "options": "Options",
     "trace": "Trace",
     "reference": "evaluate",
-    "spec": "Expectation Spec save unmet_expectations",
+    "spec": "Expectation Spec save spec_schema unmet_expectations",
     "examples": "copy_example list_examples",
     "stuck": "stuck_neurons",
     "trace_files": "format_csv read_trace write_vcd",
