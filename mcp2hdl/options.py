@@ -143,7 +143,9 @@ class Options:
             if re.fullmatch(r"[0-9]{1,9}", pipeline):
                 given["stages"] = int(pipeline)
             else:
-                given["megahertz"] = _megahertz(pipeline, "--pipeline takes a number of stages, such as 4, or")
+                given["megahertz"] = _megahertz(
+                    pipeline, "--pipeline takes a number of stages, such as 4, or"
+                )
         if "clock" in given:
             given["clock"] = _megahertz(given["clock"], "--clock takes")
         if "fold" in given:

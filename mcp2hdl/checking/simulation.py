@@ -18,7 +18,7 @@ from ..trace import Bits, Trace
 from ..trace_files import format_csv, read_trace_chunks, write_vcd
 from .arrays import as_rows, bits_of, values_of
 from .model import RESET, UNDEFINED, input_width, stimulus_of, with_controls
-from .simulators import simulator_named
+from .simulators import Simulator, simulator_named
 from .subject import subject_of
 
 
@@ -44,6 +44,15 @@ class Simulation:
         make = simulator_named(simulator)
         self.circuit = load(source).circuit
         self._subject = subject_of(self.circuit, options, verilog)
+        self._simulator: Simulator
+        if self._subject.options.wrapped:
+            from .wrapped import RowSimulator
+
+            if simulator != "builtin":
+                raise InputError("only the built-in simulator runs a table of inputs through a wrapper")
+            self._simulator = RowSimulator(self._subject)
+            self._subject = subject_of(self.circuit, None, None)
+            return
         if verilog is not None and (faults := self._subject.faults()):
             raise HardwareError("\n  ".join([f"{verilog} cannot be simulated:", *faults]))
         self._simulator = make(self._subject)

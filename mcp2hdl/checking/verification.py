@@ -54,7 +54,13 @@ def verify(
     if not seconds > 0:
         raise InputError(f"the time for a proof must be above 0 seconds, not {seconds}")
     spec = load(source)
-    verdict = _check(spec, subject_of(spec.circuit, options, verilog), prove, seconds, simulator)
+    subject = subject_of(spec.circuit, options, verilog)
+    if subject.options.wrapped:
+        from .wrapped import check_subject
+
+        verdict = check_subject(spec, subject, seconds, simulator)
+    else:
+        verdict = _check(spec, subject, prove, seconds, simulator)
     return replace(verdict, strength="unknown") if prove and verdict.strength == "sampled" else verdict
 
 

@@ -43,7 +43,9 @@ _HARDWARE_OPTIONS = (
     click.option("--stream", is_flag=True, help="AXI4-Stream ports for rows and results."),
     click.option("--beat", type=int, metavar="BITS", help="The streams' width.  [default: a whole row]"),
     click.option(
-        "--fold", metavar="NxI", help="Keep weights in block RAM; handle N neurons and I inputs a tick (4x16)."
+        "--fold",
+        metavar="NxI",
+        help="Keep weights in block RAM; handle N neurons and I inputs a tick (4x16).",
     ),
     click.option(
         "--writable",
@@ -53,7 +55,9 @@ _HARDWARE_OPTIONS = (
     ),
     click.option("--uart", is_flag=True, help="A serial link for rows and results."),
     click.option("--baud", type=int, help=f"The UART's bits a second.  [default: {DEFAULT_BAUD}]"),
-    click.option("--clock", metavar="RATE", help="The rate of clk (50MHz), for the UART and the constraints."),
+    click.option(
+        "--clock", metavar="RATE", help="The rate of clk (50MHz), for the UART and the constraints."
+    ),
 )
 _KEYS = "target textbook effort goal pipeline clock_enable stream beat fold writable uart baud clock"
 

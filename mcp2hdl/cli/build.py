@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import click
@@ -12,23 +13,22 @@ from ._shared import PATH, hardware_options
     "-o", "--output", "folder", type=PATH, metavar="DIR", help="Where to write.  [default: build/NAME]"
 )
 @click.option("--no-verify", is_flag=True, help="Only write the files.")
+@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each spec.")
 @hardware_options
-def command(specs: tuple[Path, ...], folder: Path | None, no_verify: bool, options: Options) -> None:
+def command(
+    specs: tuple[Path, ...], folder: Path | None, no_verify: bool, as_json: bool, options: Options
+) -> None:
     """Write Verilog and a testbench, and check the Verilog against the spec.
 
     \b
     Example:
       mcp2hdl build movie --textbook
     """
-    from ..building import build
-    from ..loading import load
+    from ..building import build_each
 
     passed = True
-    for spec in [load(path) for path in specs]:
-        result = build(spec, folder, options, verify=not no_verify)
-        click.echo(
-            f"{result.files[0] if result.files else spec.circuit.name}: {result.verdict or 'not checked'}"
-        )
+    for result in build_each(specs, folder, options, verify=not no_verify):
+        click.echo(json.dumps(result.as_dict()) if as_json else str(result))
         passed &= result.passed
     if not passed:
         raise SystemExit(1)

@@ -1,0 +1,185 @@
+"""Many copies of a read-back design, ticking side by side.
+
+A wrapper is idle for the most part, so the registers of each module are a block that is computed only on a
+tick where something that it reads has changed.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...readback import XOR, Gates, Literals
+from ...readback.template import REGISTER, Template
+from ...trace import Bits
+from ..engine import Engine, Packed, needed_by, pack, unpack
+from ..simulation import HardwareError
+from .memories import Memory
+
+_SMALL_BLOCK, _REMEMBERED = 24, 1 << 16
+
+
+class Fault(HardwareError):
+    """The design broke rules of its ports. Each argument says one."""
+
+    def __str__(self) -> str:
+        return "\n  ".join(self.args)
+
+
+@dataclass(eq=False)
+class _Block:
+    """Computes `watched` from the rows `reads` of the machine's values."""
+
+    engine: Engine
+    reads: NDArray[np.intp]
+    known: dict[bytes, Packed] = field(default_factory=dict)
+
+    def run(self, values: Packed) -> Packed:
+        given = values.take(self.reads, 0)
+        if len(given) > _SMALL_BLOCK:
+            return self.engine.run(given)
+        # A baud timer goes through the same few states for ever.
+        if (result := self.known.get(key := given.tobytes())) is None:
+            if len(self.known) > _REMEMBERED:
+                self.known.clear()
+            result = self.known[key] = self.engine.run(given)
+        return result
+
+
+@dataclass(eq=False)
+class _Span:
+    """Neighbouring rows of the values, and the blocks that read them, each with a bit for each of its rows."""
+
+    rows: slice
+    readers: list[tuple[_Block, int]] = field(default_factory=list)
+
+
+class Machine:
+    """Values have a row for each bit and a column for each of the `lanes`, a multiple of 64. Begin with `power_up`."""
+
+    def __init__(self, gates: Gates, memories: Sequence[Memory], outputs: Sequence[str], lanes: int) -> None:
+        self.lanes, self._gates, self._memories = lanes, gates, memories
+        owners = _owners(gates)
+        order = np.argsort(owners, kind="stable")
+        groups = [each for each in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1) if len(each)]
+        words = [*gates.inputs.values(), *(gates.state[each] for each in groups)]
+        self._sources = np.concatenate(words)
+        ends = np.cumsum([len(word) for word in words]).tolist()
+        self._spans = [_Span(slice(end - len(word), end)) for word, end in zip(words, ends, strict=True)]
+        self._initial = np.concatenate(
+            [np.zeros(len(self._sources) - len(order), np.uint8), gates.initial[order]]
+        )
+        self._inputs, self._blocks = dict(zip(gates.inputs, self._spans, strict=False)), list[_Block]()
+        spans = self._spans[len(gates.inputs) :]
+        self._registers = {
+            self._block(gates.next_state[each]): span for each, span in zip(groups, spans, strict=True)
+        }
+        self._reads = {
+            self._block(gates.outputs[pins["ADDR"]]): (each, pins) for each in memories for pins in each.reads
+        }
+        self._writes = {
+            self._block(np.concatenate([gates.outputs[pins[pin]] for pin in ("EN", "DATA", "ADDR")])): each
+            for each in memories
+            for pins in each.writes
+        }
+        self._outputs = {port: len(gates.outputs[port]) for port in outputs}
+        self._show = self._block(
+            np.concatenate([side[port] for side in (gates.outputs, gates.undefined) for port in outputs])
+        )
+
+    def _block(self, watched: Literals) -> _Block:
+        gates = self._gates
+        nodes = np.concatenate([gates.operands[needed_by(gates, watched)].ravel(), watched]) >> 1
+        is_read = np.isin(self._sources >> 1, nodes[gates.kinds[nodes] < XOR])
+        block = _Block(Engine(gates, self._sources[is_read], watched), np.flatnonzero(is_read))
+        for span in self._spans:
+            if is_read[span.rows].any():
+                span.readers.append((block, _as_integer(is_read[span.rows])))
+        self._blocks.append(block)
+        return block
+
+    def power_up(self) -> None:
+        self.ticks = 0
+        self._values = pack(np.repeat(self._initial[:, None], self.lanes, axis=1))
+        self._due, self._shown = set(self._blocks), dict[str, Bits]()
+        self._contents = {
+            each: np.repeat(each.contents[None], self.lanes if each.writes else 1, axis=0)
+            for each in self._memories
+        }
+
+    def drive(self, ports: Mapping[str, Any]) -> None:
+        """A value may also be one row or one column for all. A port that the design lacks is passed over."""
+        for port, value in ports.items():
+            if span := self._inputs.get(port):
+                shape = span.rows.stop - span.rows.start, self.lanes
+                self._store(span, pack(np.broadcast_to(value, shape)))
+
+    def _store(self, span: _Span, new: Packed) -> None:
+        old = self._values[span.rows]
+        if old.tobytes() != new.tobytes():
+            changed = _as_integer((old != new).any(axis=1))
+            self._due.update(block for block, rows in span.readers if rows & changed)
+            old[:] = new
+
+    def outputs(self) -> dict[str, Bits]:
+        """Before the clock edge, with 2 for an x. It is the same object for as long as nothing changes."""
+        due = self._due
+        for block in due & self._reads.keys():
+            due.remove(block)
+            memory, pins = self._reads[block]
+            contents, address = self._contents[memory], self._numbers(block.run(self._values))
+            words = contents[
+                np.arange(self.lanes) % len(contents), np.minimum(address, contents.shape[1] - 1)
+            ]
+            self._store(self._inputs[pins["DATA"]], pack(words.T))
+        if self._show in due:
+            due.remove(self._show)
+            values, doubts = np.split(unpack(self._show.run(self._values), self.lanes), 2)
+            pieces = np.split(values & ~doubts | doubts << 1, np.cumsum([*self._outputs.values()])[:-1])
+            self._shown = dict(zip(self._outputs, pieces, strict=True))
+        return self._shown
+
+    def _numbers(self, packed: Packed) -> NDArray[np.intp]:
+        return (1 << np.arange(len(packed))) @ unpack(packed, self.lanes)
+
+    def tick(self) -> None:
+        self.outputs()
+        results = [(block, block.run(self._values)) for block in self._due]
+        self._due = set()
+        for block, result in results:
+            if block in self._registers:
+                self._store(self._registers[block], result)
+            else:
+                self._write(self._writes[block], result)
+        self.ticks += 1
+
+    def _write(self, memory: Memory, pins: Packed) -> None:
+        contents, (depth, width) = self._contents[memory], memory.contents.shape
+        if pins[:width].any():
+            enable, data = (unpack(each, self.lanes).T for each in np.split(pins[: 2 * width], 2))
+            place = np.arange(self.lanes), np.minimum(self._numbers(pins[2 * width :]), depth - 1)
+            contents[place] = np.where(enable, data, contents[place])
+            self._due.update(block for block, (read, _) in self._reads.items() if read is memory)
+
+
+def _as_integer(flags: Any) -> int:
+    return int.from_bytes(np.packbits(flags), "big")
+
+
+def _owners(gates: Gates) -> NDArray[np.intp]:
+    """For each register, a number that those of one instance of a module share."""
+
+    def extents(template: Template, start: int) -> Iterator[tuple[int, int]]:
+        yield start, start + len(template)
+        for inner, offset in template.instances.values():
+            if (inner.kinds == REGISTER).any():
+                yield from extents(inner, start + offset)
+
+    owner, by_node = np.zeros(len(gates.template), np.intp), np.zeros(len(gates), np.intp)
+    for number, (start, end) in enumerate(extents(gates.template, 0)):
+        owner[start:end] = number
+    registers = np.flatnonzero((gates.template.kinds == REGISTER) & (gates.literal_of > 1))
+    by_node[gates.literal_of[registers] >> 1] = owner[registers]
+    return by_node[gates.state >> 1]
