@@ -54,13 +54,14 @@ class Target:
 TARGETS = {
     target.name: target
     for target in (
-        Target("generic", lut_size=4, lut_delay=1.1),
+        Target("generic", lut_size=4, lut_delay=1.2, register_delay=0.65),
         Target(
             "ice40",
             lut_size=4,
-            lut_delay=1.5,
+            lut_delay=1.35,
             chain_delay=1.8,
             carry_delay=0.15,
+            register_delay=1.35,
             styles=(Style(matching=2),),
             matching_carry_in=True,
             free_totals=True,
@@ -69,9 +70,10 @@ TARGETS = {
         Target(
             "ecp5",
             lut_size=4,
-            lut_delay=1.1,
-            chain_delay=1.6,
-            carry_delay=0.04,
+            lut_delay=1.3,
+            chain_delay=1.95,
+            carry_delay=0.036,
+            register_delay=0.65,
             styles=(Style(),),
             absorbs_majority=True,
             ends="joined",

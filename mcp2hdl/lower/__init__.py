@@ -51,7 +51,7 @@ def lower(circuit: Circuit, options: Options | None = None) -> Hardware:
 
         cells, latency = pipeline(hints if options.textbook else cells, options, partial(delay, target))
     if target.ends == "joined":
-        cells = join_chains(cells, target, goal.longest_chain // (2 if options.pipelined else 1))
+        cells = join_chains(cells, target, goal.stretch)
     elif target.ends == "lodged":
         cells = lodge_luts(cells)
     return Hardware(circuit, options, ports, hints, cells, latency, _free_prefix(ports))

@@ -15,6 +15,8 @@ from .linear import digits
 Floats = NDArray[np.float32]
 Signs = NDArray[np.int8]
 
+_THRIFTS = 0.5, 0.375, 0.3125, 0.25, 0.1875, 0.125, 0.0625, 0
+_SEED_ROWS = 64
 _REACH = 64  # of the entries, which corrections keep far smaller
 _DIGITS = np.array([len(digits(value)) for value in range(-_REACH - 1, _REACH + 2)], np.float32)
 _IF_ADDED, _IF_SUBTRACTED = _DIGITS[1:-1] - _DIGITS[:-2], _DIGITS[1:-1] - _DIGITS[2:]
@@ -51,14 +53,10 @@ class Search:
         saved = self.even[place].sum() + block.row_signs @ self.odd[place] @ block.column_signs
         return float(saved) - float(self.prices.build[size]) - len(block.rows) * float(self.prices.use[size])
 
-    def apply(self, block: Block, direction: int = 1) -> None:
+    def apply(self, block: Block) -> None:
         place = block.rows[:, None], block.columns
-        rest = self.rest[place] - direction * block.row_signs[:, None] * block.column_signs
+        rest = self.rest[place] - block.row_signs[:, None] * block.column_signs
         self.rest[place], self.even[place], self.odd[place] = rest, _EVEN[rest], _ODD[rest]
-
-    def grow(self, thrift: float, starts: int) -> None:
-        while self.add_best(self.rng.randint(len(self.rest), size=starts), thrift):
-            pass
 
     def add_best(self, seeds: NDArray[np.intp], thrift: float) -> bool:
         users, members, scores = self.candidates(seeds, thrift)
@@ -127,9 +125,10 @@ class Search:
         return users, members, scores.max(axis=1, initial=0)
 
 
-def find_blocks(matrix: Signs, prices: Prices, steps: int) -> tuple[list[Block], Signs]:
-    """Returns the blocks, and what the rows still add themselves."""
-    search = Search(matrix, prices, seed=0)
-    for thrift in 0.5, 0.375, 0.3125, 0.25, 0.1875, 0.125, 0.0625, 0:
-        search.grow(thrift, 64)
-    return search.blocks, search.rest
+def find_blocks(matrix: Signs, prices: Prices, seed: int) -> list[Block]:
+    """Dense blocks first, by a falling charge on each entry that a block uses up."""
+    search = Search(matrix, prices, seed)
+    for thrift in _THRIFTS:
+        while search.add_best(search.rng.randint(len(matrix), size=_SEED_ROWS), thrift):
+            pass
+    return search.blocks

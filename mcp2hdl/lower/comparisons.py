@@ -66,11 +66,14 @@ class Comparer:
             before + area + self._luts(rest), inverted, wraps, constant, top, adders, chains, (), ()
         )
         for tail in self._tails(adders):
-            pins = tuple(2 * last + height % 2 for last, height in zip(tail, tall, strict=True))
-            luts, cuts = self._grouped(tail, pins, rest)
-            area, chains = self.planner.plan(
-                tuple(a - b for a, b in zip(adders, tail, strict=True)), "rippled"
+            others = tuple(count - last for count, last in zip(adders, tail, strict=True))
+            # An even column's constant saves its tail a pin, unless the tail is full of carries and one total.
+            pins = tuple(
+                max(2 * last + height % 2, below + bool(other))
+                for below, last, other, height in zip((0, *tail), tail, others, tall, strict=False)
             )
+            luts, cuts = self._grouped(tail, pins, rest)
+            area, chains = self.planner.plan(others, "rippled")
             area += before + luts + self.planner.goal.ripple_cost * len(cuts)
             yield Comparison(area, inverted, wraps, constant, top, adders, chains, tail, cuts)
 

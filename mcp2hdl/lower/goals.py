@@ -7,21 +7,21 @@ from dataclasses import dataclass
 class Goal:
     """
     chain_cost: the area charged for a chain's ends. Above 1, it keeps short chains in LUTs, which are faster.
-    longest_chain: the places in a run of joined chains.
-    rounds: how many times shared sums may be built on shared sums.
+    stretch: by what factor joining chains may lengthen the longest path.
+    nesting: how many shared adders may follow one another.
     piece: the most adders in a column of one piece of a tall sum.
     ripple_cost: the area that one more LUT delay at the end of a comparison is worth.
     """
 
     chain_cost: float
-    longest_chain: int
-    rounds: int
+    stretch: float
+    nesting: int
     piece: int
     ripple_cost: float
 
 
 GOALS = {
-    "area": Goal(chain_cost=1.01, longest_chain=64, rounds=2, piece=7, ripple_cost=0),
-    "balanced": Goal(chain_cost=1.05, longest_chain=32, rounds=2, piece=7, ripple_cost=0.1),
-    "speed": Goal(chain_cost=2.1, longest_chain=0, rounds=1, piece=7, ripple_cost=1),
+    "area": Goal(chain_cost=1.01, stretch=2, nesting=8, piece=7, ripple_cost=0),
+    "balanced": Goal(chain_cost=1.05, stretch=1.1, nesting=2, piece=7, ripple_cost=0.1),
+    "speed": Goal(chain_cost=2.1, stretch=1, nesting=1, piece=7, ripple_cost=1),
 }

@@ -7,9 +7,10 @@ from math import gcd
 
 from ..netlist import Literal, Word
 from .compress import Compressor
+from .jobs import Job
 from .linear import Linear
 from .neurons import Reduced, reduce_neuron
-from .sharing import Job, Sharer
+from .sharing import Sharer
 
 
 @dataclass
