@@ -1,6 +1,7 @@
 """Arrays of inputs and outputs: a row per tick, and a column per bit of a bus or per number."""
 
 from collections.abc import Mapping
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,8 +23,10 @@ def as_rows(shapes: Mapping[str, Shape], given: ArrayLike) -> np.ndarray:
     if array.ndim != 2 or array.shape[1] != columns:
         wanted = f"a row per tick and {counted(columns, 'column')}, for {', '.join(list(shapes)[:10])}"
         raise InputError(f"the inputs need {wanted}; these have the shape {array.shape}")
-    if array.dtype.kind not in "biufO":
-        raise InputError(f"the inputs must be numbers, not {array.dtype}")
+    if array.dtype.kind not in "biuf":
+        for value in array.flat:
+            if not isinstance(value, Real | np.bool_):
+                raise InputError(f"the inputs must be numbers, and {value!r} is not one")
     return array
 
 

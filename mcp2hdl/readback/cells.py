@@ -76,6 +76,11 @@ def compute(g: Words, name: str, pins: Mapping[str, Word], numbers: Mapping[str,
         for index, select in enumerate(pins["S"]):
             a = g.pick(select, b[index * width : (index + 1) * width], a)
         return a
+    if name == "LUT":
+        table = [numbers["LUT"] >> row & 1 for row in range(1 << len(a))]
+        for select in a:
+            table = g.pick(select, table[1::2], table[::2])
+        return table
     if name in _SHIFTS:
         return _shift(g, name, a, b, width, a_signed, b_signed)[:width]
     if name == "POW":
@@ -114,10 +119,12 @@ def store(
         return [g.node(LATCH) for _ in initial]
     if match := _FLIP_FLOP.fullmatch(name):
         return [_flip_flop(g, match, {pin: word[0] for pin, word in pins.items()}, initial[0])]
-    if name not in ("DFF", "ADFF", "ALDFF", "DFFSR"):
+    if name.removesuffix("E") not in ("DFF", "SDFF", "SDFFC", "ADFF", "ALDFF", "DFFSR"):
         return None
     held = []
+    enable, reset = active("EN") if "EN" in pins else TRUE, active("SRST") if "SRST" in pins else FALSE
     for bit, (data, start) in enumerate(zip(pins["D"], initial, strict=True)):
+        data = _next(g, name, data, pins["Q"][bit], enable, reset, numbers.get("SRST_VALUE", 0) >> bit & 1)
         forcing = [active(pin) for pin in ("ARST", "ALOAD") if pin in pins]
         forcing += [active(pin, bit) for pin in ("SET", "CLR") if pin in pins]
         register = g.node(REGISTER, data, active("CLK"), start)
@@ -125,16 +132,18 @@ def store(
     return held
 
 
+def _next(g: Words, family: str, data: int, held: int, enable: int, reset: int, on_reset: int) -> int:
+    if family == "SDFFCE":
+        return g.choose(enable, g.choose(reset, on_reset, data), held)
+    return g.choose(reset, on_reset, g.choose(enable, data, held))
+
+
 def _flip_flop(g: Words, match: re.Match[str], pins: Mapping[str, int], initial: int) -> int:
     """A gate such as $_SDFFE_PN0P_, whose name has the polarities and the value on reset."""
     family, clock, reset, value, enable = match.groups()
     if reset and not family.startswith("S"):
         return g.node(ASYNCHRONOUS)
-    data = pins["D"]
-    if enable and family != "SDFFCE":
-        data = g.choose(pins["E"] ^ (enable == "N"), data, pins["Q"])
-    if reset:
-        data = g.choose(pins["R"] ^ (reset == "N"), int(value), data)
-    if family == "SDFFCE":
-        data = g.choose(pins["E"] ^ (enable == "N"), data, pins["Q"])
+    enabled = pins["E"] ^ (enable == "N") if enable else TRUE
+    resets = pins["R"] ^ (reset == "N") if reset else FALSE
+    data = _next(g, family, pins["D"], pins["Q"], enabled, resets, int(value or 0))
     return g.node(REGISTER, data, pins["C"] ^ (clock == "N"), initial)

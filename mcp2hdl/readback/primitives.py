@@ -47,7 +47,7 @@ def as_number(text: str) -> int:
 
 
 @functools.cache
-def _primitives(family: str) -> tuple[Primitive, ...]:
+def primitives_of(family: str) -> tuple[Primitive, ...]:
     text = (resources.files(__package__) / "models" / f"{family}.v").read_text(encoding="utf-8")
     modules = re.finditer(r"^module (\w+) .*?^endmodule\n", text, re.MULTILINE | re.DOTALL)
     return tuple(Primitive(family, match[1], match[0]) for match in modules)
@@ -58,7 +58,7 @@ def mentioned_in(verilog: str, families: tuple[str, ...] = FAMILIES) -> list[Pri
     return [
         primitive
         for family in families
-        for primitive in _primitives(family)
+        for primitive in primitives_of(family)
         if primitive.name in verilog and re.search(rf"{primitive.name}(?<!\w{primitive.name})\b", verilog)
     ]
 
@@ -67,14 +67,14 @@ def primitive_models(target: str, verilog: str | None = None) -> str:
     """Behavioural Verilog of a target's primitives, for simulators; only those in `verilog`, if given."""
     if target not in FAMILIES:
         return ""
-    chosen = _primitives(target) if verilog is None else mentioned_in(verilog, (target,))
+    chosen = primitives_of(target) if verilog is None else mentioned_in(verilog, (target,))
     header = f"// Models of {target} primitives, for simulation only. Leave this file out of synthesis.\n"
     return "\n".join([header, *(primitive.for_simulators() for primitive in chosen)])
 
 
 def models_for(verilog: str) -> str:
     """Models of the primitives that this text uses and does not define, whatever their family."""
-    defined = set(re.findall(r"module\s+(\w+)", verilog))
+    defined = set(re.findall(r"\bmodule\s+(\w+)", verilog))
     # Lattice and Xilinx both have a LUT4, which only its pins tell apart.
     is_xilinx = re.search(r"\.I0\s*\(", verilog) is not None
     ordered = mentioned_in(verilog, FAMILIES if is_xilinx else FAMILIES[::-1])

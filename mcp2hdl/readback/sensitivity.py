@@ -1,4 +1,4 @@
-"""An always block that misses a signal holds its old value in a simulator, though synthesis ignores the list."""
+"""An always block that misses a signal keeps its value in a simulator, though synthesis ignores the list."""
 
 import re
 from collections import defaultdict

@@ -20,7 +20,7 @@ def _modules(verilog: str) -> Iterator[tuple[int, int]]:
 
 
 def without_testbenches(verilog: str, top: str | None) -> str:
-    """Blank each module that has no ports and that nothing refers to, since Yosys cannot read most of them."""
+    """Blank each module that has no ports and that nothing refers to, since Yosys can read few of them."""
     if not _WITHOUT_PORTS.search(verilog):
         return verilog
     spans = list(_modules(verilog))

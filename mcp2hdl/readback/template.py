@@ -96,4 +96,6 @@ class Draft:
         return self.node(MAJORITY, TRUE, a, b)
 
     def choose(self, select: int, then: int, otherwise: int) -> int:
+        if select <= TRUE:
+            return then if select else otherwise
         return self.node(CHOICE, select, then, otherwise)

@@ -53,7 +53,7 @@ module TRELLIS_FF (input CLK, input LSR, input CE, input DI, input M, output reg
   wire reset = LSR ^ (LSRMUX == "INV");
   wire at_once = SRMODE == "ASYNC" && reset;
   wire preset = LSRMODE == "PRLD" ? M : REGSET == "SET";
-  initial Q = REGSET == "SET";
+  initial Q = LSRMODE == "PRLD" ? 1'bx : REGSET == "SET";
   always @(posedge clock, posedge at_once)
     if (at_once) Q <= preset;
     else Q <= reset ? preset : enable ? DI : Q;
