@@ -98,10 +98,14 @@ def equal_by_table(graph: Graph, cone: Cone, pairs: Sequence[Pair]) -> bool:
 
 @dataclass(frozen=True)
 class Effort:
-    """The most gates in a window, and the conflicts that SAT may spend on one; at 0 only tables are used."""
+    """The most gates in a window, and the conflicts that SAT may spend on one; at 0 only tables are used.
+
+    The last windows go through all their leaves, `levels` times over.
+    """
 
     gates: int
     conflicts: float
+    levels: int = 0
 
 
 class _Opened:
@@ -112,26 +116,32 @@ class _Opened:
         return node in self.stop and node not in self.nodes
 
 
-def _windows(graph: Graph, roots: Sequence[int], stop: Container[int], most: int) -> Iterator[Cone]:
-    """The cone down to `stop`. Then wider ones, through the leaves that depend most on other leaves."""
-    if (cone := graph.small_cone(roots, stop, most)) is None:
-        return
-    yield cone
-    opened = _Opened(stop)
-    for _ in range(_WIDENINGS):
-        leaves, costs = set(cone[1]), {}
-        for leaf in filter(graph.is_gate, leaves):
-            if behind := graph.small_cone(graph.nodes[leaf][1:], opened, _BEHIND_A_LEAF):
-                added = len(set(behind[1]) - leaves)
-                if added < len(behind[1]) or added <= 3:
-                    costs[leaf] = added - (added < len(behind[1])) / 2
-        if not costs:
-            return
-        least = min(costs.values())
-        opened.nodes.update(leaf for leaf, cost in costs.items() if cost == least)
-        if (cone := graph.small_cone(roots, opened, most)) is None:
-            return
+def _windows(graph: Graph, roots: Sequence[int], stop: Container[int], effort: Effort) -> Iterator[Cone]:
+    """The cone down to `stop`, and then wider ones."""
+    opened, widenings, levels = _Opened(stop), _WIDENINGS, effort.levels
+    cone = graph.small_cone(roots, stop, effort.gates)
+    while cone is not None:
         yield cone
+        if widenings and (leaves := _most_entangled(graph, cone[1], opened)):
+            widenings -= 1
+        elif levels and (leaves := list(filter(graph.is_gate, cone[1]))):
+            widenings, levels = 0, levels - 1
+        else:
+            return
+        opened.nodes.update(leaves)
+        cone = graph.small_cone(roots, opened, effort.gates)
+
+
+def _most_entangled(graph: Graph, leaves: list[int], stop: Container[int]) -> list[int]:
+    """The leaves that are nearest to being functions of the others."""
+    present, costs = set(leaves), {}
+    for leaf in filter(graph.is_gate, leaves):
+        if behind := graph.small_cone(graph.nodes[leaf][1:], stop, _BEHIND_A_LEAF):
+            added = len(set(behind[1]) - present)
+            if added < len(behind[1]) or added <= 3:
+                costs[leaf] = added - (added < len(behind[1])) / 2
+    least = min(costs.values(), default=0)
+    return [leaf for leaf, cost in costs.items() if cost == least]
 
 
 def equal_nearby(
@@ -141,7 +151,7 @@ def equal_nearby(
     pairs = [pair for pair in pairs if pair[0] != pair[1]]
     if not pairs:
         return True
-    for cone in _windows(graph, [each for pair in pairs for each in pair], stop, effort.gates):
+    for cone in _windows(graph, [each for pair in pairs for each in pair], stop, effort):
         if len(cone[1]) <= MOST_IN_A_TABLE:
             if equal_by_table(graph, cone, pairs):
                 return True

@@ -38,7 +38,7 @@ class Hints:
             if isinstance(node, Adder):
                 outputs = [graph.unmerged(XOR, *inputs), graph.unmerged(MAJORITY, *inputs)]
             elif isinstance(node, Table):
-                outputs = [graph.table(node.truth, inputs)]
+                outputs = [graph.unmerged(XOR, FALSE, FALSE, graph.table(node.truth, inputs))]
             else:
                 assert isinstance(node, Operation)
                 outputs, claim = operate(graph, node, inputs)

@@ -13,7 +13,7 @@ from .graph import Graph, Word, lanes_of
 
 LANES = 1024
 _ALL_LANES = (1 << LANES) - 1
-_FOR_A_GUESS, _FOR_A_NAME = Effort(300, 300), Effort(20_000, 20_000)
+_FOR_A_GUESS, _FOR_A_NAME = Effort(300, 300), Effort(20_000, 5000, levels=8)
 _GUESSES = 2
 _MOST_MISMATCHES = 20
 

@@ -8,6 +8,8 @@ own input in stage s - 1, and a register of state starts with the value that it 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..names import PortNames
 from ..readback import FALSE, INPUT, STATE, TRUE, Gates
 from .deciding import Deadline, settle
@@ -51,15 +53,22 @@ def machine_of(gates: Gates, ports: PortNames, latency: int, deadline: Deadline)
     shown = [literal for word in outputs.values() for literal in word]
     controls = {name: int(gates.inputs[name][0]) >> 1 for name in ports.controls}
     tied = {controls["ce"]: TRUE} if "ce" in controls else {}
+    sources = np.flatnonzero(np.isin(gates.kinds, (INPUT, STATE))).tolist()
     if tied:
         _check_enable(read, controls["ce"], shown, registers, deadline)
-    graph = Graph()
-    known = {
-        node: graph.source(kind) for node, (kind, *_) in enumerate(read.nodes) if kind in (INPUT, STATE)
-    } | tied
-    known |= {each.literal >> 1: each.initial for each in registers if each.following == each.initial}
-    registers = [each for each in registers if each.following != each.initial]
-    graph.copy(read, [*shown, *(each.following for each in registers)], known)
+    while True:
+        graph = Graph()
+        known = {node: graph.free() for node in sources if node not in tied} | tied
+        following = graph.copy(read, [*(each.following for each in registers), *shown], known)
+        stuck = {
+            r.literal >> 1: r.initial
+            for r, after in zip(registers, following, strict=False)
+            if after == r.initial
+        }
+        if not stuck:
+            break
+        tied |= stuck
+        registers = [each for each in registers if each.literal >> 1 not in stuck]
 
     def moved(word: list[int]) -> list[int]:
         return [known[literal >> 1] ^ literal & 1 for literal in word]
@@ -110,7 +119,7 @@ def _without_pipeline(machine: Machine, latency: int, late_resets: set[int]) -> 
     before, earlier = Graph(), {0: FALSE}
     for node in range(1, len(read)):
         if not read.is_gate(node) and (node in state or node not in registers):
-            known[node] = graph.source(read.nodes[node][0])
+            known[node] = graph.free()
     for node in sorted(stages.keys() & registers.keys() - state, key=stages.__getitem__):
         stored = registers[node]
         known[node] = graph.copy(read, [stored.following], known)[0]
