@@ -88,7 +88,7 @@ def _comparator(gate: Gate, live: bool) -> Symbol:
         step += tag("rect", kind="chip", x=left + 12, y=y - 10, width=40, height=20, rx=4)
         step += text("AND" if one else "OR", middle, y, "note operator") + text(one, left + 72, y, "digit")
         body += tag("g", step, kind="step")
-    body += tag("path", kind="inner", d=f"M{middle},63v11") + text("θ", left + 72, 60, "note")
+    body += tag("path", kind="inner", d=f"M{middle},63v11") + text("T", left + 72, 60, "note")
     return _symbol(width, height, body, ins, (ins[-1] + 22,), "compare", "comparator")
 
 

@@ -17,7 +17,7 @@ _POINTS_PER_INCH = 72
 class Box:
     """`body` is SVG with its origin at the top left. Wires meet the sides at the heights in `pins`.
 
-    A box without pins is an ellipse, which wires meet anywhere. `rank` may be "source" or "sink".
+    Wires meet a box without pins anywhere on its `shape`. `rank` may be "source" or "sink".
     """
 
     width: int
@@ -26,17 +26,22 @@ class Box:
     pins: tuple[int, ...] = ()
     attributes: Mapping[str, object] = field(default_factory=dict)
     rank: str = ""
+    shape: str = "ellipse"
 
 
 @dataclass(frozen=True)
 class Wire:
-    """Each end is a box and the height of a pin, or None. `tip` is "", "arrow" or "ring"."""
+    """Each end is a box and the height of a pin, or None. `tip` is "", "arrow" or "ring".
+
+    `rider` is a box on the middle of the wire, for which the layout makes no room.
+    """
 
     start: tuple[Box, int | None]
     end: tuple[Box, int | None]
     attributes: Mapping[str, object] = field(default_factory=dict)
     tip: str = ""
     length: int = 1
+    rider: Box | None = None
 
 
 @dataclass
@@ -67,8 +72,7 @@ class Diagram:
         routes = {int(edge.attr["id"]): edge.attr["pos"].split() for edge in graph.edges()}
         parts = [_wire(wire, list(map(point, routes[index]))) for index, wire in enumerate(self.wires)]
         for index, box in enumerate(self.boxes):
-            corner = point(graph.get_node(index).attr["pos"]) - complex(box.width, box.height) / 2
-            parts.append(tag("g", box.body, transform=f"translate({_xy(corner)})", **box.attributes))
+            parts.append(_placed(box, point(graph.get_node(index).attr["pos"])))
         graph.close()
         size = math.ceil(width) + 2 * _MARGIN, math.ceil(height) + 2 * _MARGIN
         paper = tag("style", style) + tag("rect", kind="paper", width=size[0], height=size[1])
@@ -80,6 +84,7 @@ class Diagram:
             viewBox=(0, 0, *size),
             width=size[0],
             height=size[1],
+            style=None if style else f"--width: {size[0]}; --height: {size[1]}",
             role="img" if style else "group",
             aria_label=self.title,
         )
@@ -103,7 +108,8 @@ class Diagram:
 def _outline(box: Box) -> str:
     """Graphviz has pins only on the cells of a table, so each pin is a thin row."""
     if not box.pins:
-        return f"fixedsize=true, width={box.width / _POINTS_PER_INCH}, height={box.height / _POINTS_PER_INCH}"
+        width, height = box.width / _POINTS_PER_INCH, box.height / _POINTS_PER_INCH
+        return f"shape={box.shape}, fixedsize=true, width={width}, height={height}"
     cells, top = [], 0
     for pin in sorted(set(box.pins)):
         cells += [("", pin - 1 - top), (f'port="p{pin}"', 2)]
@@ -120,6 +126,20 @@ def _xy(point: complex) -> str:
     return f"{point.real:.0f},{point.imag:.0f}"
 
 
+def _placed(box: Box, centre: complex) -> str:
+    corner = centre - complex(box.width, box.height) / 2
+    return tag("g", box.body, transform=f"translate({_xy(corner)})", **box.attributes)
+
+
+def _middle(points: list[complex]) -> complex:
+    """Of a run of cubic curves: the joint at its centre, or else halfway along the central curve."""
+    centre = len(points) // 2
+    if len(points) % 2:
+        return points[centre]
+    a, b, c, d = points[centre - 2 : centre + 2]
+    return (a + 3 * b + 3 * c + d) / 8
+
+
 def _wire(wire: Wire, points: list[complex]) -> str:
     end = points[-1]
     heading = next((end - point for point in reversed(points) if abs(end - point) > 6), 1)
@@ -134,4 +154,5 @@ def _wire(wire: Wire, points: list[complex]) -> str:
     if tip:
         points[-1] = end - 6 * heading
     path = tag("path", d=f"M{_xy(points[0])}C{' '.join(map(_xy, points[1:]))}")
-    return tag("g", path + tip, **{"kind": "wire", **wire.attributes})
+    rider = "" if wire.rider is None else _placed(wire.rider, _middle(points))
+    return tag("g", path + tip, **{"kind": "wire", **wire.attributes}) + rider

@@ -1,15 +1,18 @@
 """The classic picture: a body for each neuron, with weights on the wires and a ring for a veto."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from ..circuit import Circuit, Winner
+from ..circuit import BIT, Circuit, Shape, Winner
 from . import symbols
 from .layout import Box, Diagram, Wire
 from .markup import signed
-from .units import Item, Unit, Word, delays_of, pieces, port_items
+from .units import Item, Unit, Word, delays_of, pieces, port_items_of
 
 MOST_NODES = 64
 MOST_WIRES = 120
+_MOST_ONES_LABELLED = 10
 
 
 def fits(circuit: Circuit, units: Sequence[Unit]) -> bool:
@@ -23,35 +26,37 @@ def fits(circuit: Circuit, units: Sequence[Unit]) -> bool:
 
 
 def neuron_diagram(circuit: Circuit, units: Sequence[Unit], live: bool) -> Diagram:
-    picture = _Picture(f"The neurons of {circuit.name}", live)
-    for name, shape in circuit.inputs.items():
-        for item in port_items(name, shape, circuit.flat.inputs[name].tolist()):
-            toggle = item.wires[0] if len(item.wires) == 1 else None
-            picture.drive(item.wires, symbols.terminal(item, "input", live, data_toggle=toggle))
+    ones = sum(int((unit.form.weights == 1).sum()) for unit in units)
+    densest = max((int((unit.form.weights != 0).sum()) for unit in units), default=0)
+    labels_ones = ones <= _MOST_ONES_LABELLED
+    gap = 30 + (0 if labels_ones else 10) + min(120, 6 * max(0, densest - 4))
+    picture = _Picture(Diagram(f"The neurons of {circuit.name}", (14, gap)), live, labels_ones)
+    inputs = port_items_of(circuit.inputs, circuit.flat.inputs)
+    for item in inputs:
+        toggle = item.wires[0] if len(item.wires) == 1 else None
+        picture.drive(item.wires, symbols.terminal(item, "input", live, inputs, data_toggle=toggle))
     somas = [picture.add_somas(index, unit) for index, unit in enumerate(units)]
     neurons = {unit.stage.name for unit in units}
-    delays = [(item, following) for item, following in delays_of(circuit) if item.name not in neurons]
-    for item, _ in delays:
-        box = symbols.block(item.name, ["delay"], "delay", "value" * live, **symbols.watching(item))
-        picture.drive(item.wires, box)
+    delays = [delay for delay in delays_of(circuit) if delay[0].name not in neurons]
+    ends = [end for item, following in delays for end in picture.add_delay(item, following, circuit)]
     for index, unit in enumerate(units):
         for row, soma in enumerate(somas[index]):
             picture.add_synapses(unit, row, soma, (index, row))
-    for item, following in delays:
-        picture.gather(following, picture.drivers[item.wires[0]])
-    for name, shape in circuit.output_shapes.items():
-        for item in port_items(name, shape, circuit.flat.outputs[name].tolist()):
-            picture.gather(item.wires, picture.diagram.add(symbols.terminal(item, "output", live)))
+    for following, box in ends:
+        picture.gather(following, box)
+    outputs = port_items_of(circuit.output_shapes, circuit.flat.outputs)
+    for item in outputs:
+        picture.gather(item.wires, picture.diagram.add(symbols.terminal(item, "output", live, outputs)))
     return picture.diagram
 
 
 def single_neuron_diagram(unit: Unit, row: int) -> Diagram:
     name = unit.stage.row_name(row)
-    picture = _Picture(f"The neuron {name}", live=False)
+    picture = _Picture(Diagram(f"The neuron {name}", (14, 44)), live=False, labels_ones=True)
     weights = unit.form.weights[row].tolist()
     wired = [item for item, weight in zip(unit.items(), weights, strict=True) if unit.is_wired(weight)]
     for item in {item.wires: item for item in (*wired, *unit.vetoes())}.values():
-        picture.drive(item.wires, symbols.terminal(item, "input", live=False))
+        picture.drive(item.wires, symbols.terminal(item, "input", False, [*wired, *unit.vetoes()]))
     soma = picture.diagram.add(symbols.soma(name, _test(unit, row), len(_test(unit, row)), unit.delayed))
     picture.add_synapses(unit, row, soma, (0, row))
     output = picture.diagram.add(symbols.terminal(Item(name, ()), "output", live=False))
@@ -68,28 +73,52 @@ def _test(unit: Unit, row: int) -> str:
 
 
 class _Picture:
-    def __init__(self, title: str, live: bool) -> None:
-        self.diagram, self.live = Diagram(title, (14, 30)), live
+    def __init__(self, diagram: Diagram, live: bool, labels_ones: bool) -> None:
+        self.diagram, self.live, self.labels_ones = diagram, live, labels_ones
         self.drivers: dict[int, Box] = {}
         self.words: dict[Word, Box] = {}
+        self.loops: set[Box] = set()
 
     def drive(self, word: Word, box: Box) -> Box:
         self.drivers.update(dict.fromkeys(word, box))
         self.words[word] = box
         return self.diagram.add(box)
 
-    def connect(self, start: Box, end: Box, word: Word, tip: str, length: int = 1, **more: object) -> None:
+    def connect(self, start: Box, end: Box, word: Word, tip: str, **more: object) -> None:
         ends = [(box, box.pins[0] if box.pins else None) for box in (start, end)]
-        self.diagram.wires.append(Wire(ends[0], ends[1], {"data_word": word or None, **more}, tip, length))
+        self.diagram.wires.append(Wire(ends[0], ends[1], {"data_word": word or None, **more}, tip))
+
+    def amend(self, **changes: Any) -> None:
+        self.diagram.wires[-1] = replace(self.diagram.wires[-1], **changes)
 
     def driver(self, wire: int) -> Box:
-        if wire not in self.drivers:  # only the constants have none
-            self.drive((wire,), symbols.terminal(Item(str(wire), (wire,)), "tap", live=False))
-        return self.drivers[wire]
+        """A constant is drawn beside each reader, to save a long wire."""
+        if wire in self.drivers:
+            return self.drivers[wire]
+        return self.diagram.add(symbols.terminal(Item(str(wire), (wire,)), "tap", live=False))
+
+    def add_delay(self, item: Item, following: Word, circuit: Circuit) -> list[tuple[Word, Box]]:
+        """Returns the boxes that take the next values. Loops of a whole bus would tangle, so they are cut."""
+        count = circuit.shapes.get(item.name, Shape(len(item.wires))).count
+        if count == 1:
+            box = symbols.block(item.name, ["delay"], "delay", "value" * self.live, **symbols.watching(item))
+            box = replace(box, pins=(), shape="box")
+            self.loops.add(box)
+            return [(following, self.drive(item.wires, box))]
+        ends = []
+        for index, (held, word) in enumerate(
+            zip(pieces(item.wires, count), pieces(following, count), strict=True)
+        ):
+            name, is_signed = f"{item.name}[{index}]", circuit.shapes.get(item.name, BIT).signed
+            self.drive(held, symbols.terminal(Item(name, held, is_signed), "delay", self.live))
+            box = symbols.terminal(Item(f"{name} next", word, is_signed), "delay", self.live)
+            ends.append((word, self.diagram.add(box)))
+        return ends
 
     def gather(self, word: Word, box: Box) -> None:
-        for driver in dict.fromkeys(map(self.driver, word)):
-            self.connect(driver, box, tuple(w for w in word if self.drivers[w] is driver), "arrow")
+        drivers = {wire: self.driver(wire) for wire in dict.fromkeys(word)}
+        for driver in dict.fromkeys(drivers.values()):
+            self.connect(driver, box, tuple(wire for wire in word if drivers[wire] is driver), "arrow")
 
     def source(self, item: Item) -> Box:
         """The box that drives exactly this item. Bits that are picked or gathered get one of their own."""
@@ -121,17 +150,23 @@ class _Picture:
         return somas
 
     def add_synapses(self, unit: Unit, row: int, soma: Box, place: tuple[int, int]) -> None:
-        for column, (item, weight) in enumerate(
-            zip(unit.items(), unit.form.weights[row].tolist(), strict=True)
-        ):
-            if unit.is_wired(weight):
-                sign = " negative" if weight < 0 else ""
-                synapse = (*place, column)
-                label = symbols.weight(signed(weight), kind=f"weight{sign}", data_weight=synapse)
-                self.diagram.add(label)
-                self.connect(
-                    self.source(item), label, item.wires, "", kind=f"wire{sign}", data_weight=synapse
-                )
-                self.connect(label, soma, item.wires, "arrow", kind=f"wire{sign}", data_weight=synapse)
+        weights = unit.form.weights[row].tolist()
+        for column, (item, weight) in enumerate(zip(unit.items(), weights, strict=True)):
+            if not unit.is_wired(weight):
+                continue
+            synapse = (*place, column)
+            looks = {"kind": "wire negative" if weight < 0 else "wire", "data_weight": synapse}
+            source, is_implied = self.source(item), weight == 1 and not self.labels_ones
+            label = symbols.weight(
+                signed(weight), kind="weight" + " implied" * is_implied, data_weight=synapse
+            )
+            # A label that is a box of its own would put a kink in a wire that runs backwards.
+            if is_implied or source is soma or source in self.loops:
+                self.connect(source, soma, item.wires, "arrow", **looks)
+                self.amend(rider=label if self.live or not is_implied else None, length=2 - is_implied)
+            else:
+                self.connect(source, self.diagram.add(label), item.wires, "", **looks)
+                self.connect(label, soma, item.wires, "arrow", **looks)
         for item in unit.vetoes():
-            self.connect(self.source(item), soma, item.wires, "ring", 2, kind="wire veto")
+            self.connect(self.source(item), soma, item.wires, "ring", kind="wire veto")
+            self.amend(length=1 + self.labels_ones)

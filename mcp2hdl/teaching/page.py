@@ -83,8 +83,6 @@ def _facts(spec: Spec, units: list[Unit]) -> str:
     ]
     if spec.circuit.clocked:
         facts.append(counted(len(flat.state), "stored bit"))
-    if any(unit.delayed for unit in units):
-        facts.append("a double outline takes one tick")
     return " \N{MIDDLE DOT} ".join(facts)
 
 
@@ -96,5 +94,5 @@ def _description(spec: Spec) -> str:
         if all(line.startswith(" ") for line in lines):
             paragraphs.append("<pre>" + "\n".join(plain(line.strip()) for line in lines) + "</pre>")
         else:
-            paragraphs.append(f"<p>{plain(paragraph)}</p>")
+            paragraphs.append("<p>" + re.sub("`([^`]+)`", r"<code>\1</code>", plain(paragraph)) + "</p>")
     return "".join(paragraphs)

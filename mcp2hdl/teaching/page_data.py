@@ -128,7 +128,7 @@ def _first_to_show(spec: Spec, units: Sequence[Unit]) -> tuple[Unit, int]:
 def _add_gates(forms: Sequence[Json], numbers: Mapping[Unit, int], first: Unit, first_row: int) -> None:
     """As many neurons as keep the page small, the selected one before the others."""
     budget = _GATE_BUDGET
-    for unit, row in [(first, first_row), *((unit, row) for unit in numbers for row in range(unit.rows))]:
+    for unit, row in [(first, first_row), *((each, row) for each in numbers for row in range(each.rows))]:
         if budget <= 0:
             return
         drawn, size = forms[numbers[unit]]["gates"], bits_to_add(unit, row) + len(unit.veto_wires)

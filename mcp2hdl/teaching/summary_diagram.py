@@ -94,6 +94,9 @@ def _notes(group: Sequence[Unit]) -> list[str]:
     sums = sum(unit.rows for unit in group) - neurons
     notes = [counted(count, noun) for count, noun in ((neurons, "neuron"), (sums, "sum")) if count]
     weights = np.concatenate([unit.form.weights.ravel() for unit in group])
-    if count := np.count_nonzero(weights):
-        notes += [counted(count, "weight"), f"from {signed(weights.min())} to {signed(weights.max())}"]
+    weights = weights[weights != 0]
+    if count := weights.size:
+        lowest, highest = signed(weights.min()), signed(weights.max())
+        span = f"all {lowest}" if lowest == highest else f"from {lowest} to {highest}"
+        notes += [counted(count, "weight"), span]
     return notes

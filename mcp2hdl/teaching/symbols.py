@@ -4,7 +4,7 @@ The page brings a picture to life by its attributes: an element with `data-word`
 are not 0, and the text of class "value" in it shows their number.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .layout import Box
 from .markup import plain, shortened, tag, text, text_width
@@ -21,11 +21,11 @@ def frame(width: int, height: int, radius: int = 6) -> str:
     return tag("rect", kind="body", width=width, height=height, rx=radius)
 
 
-def terminal(item: Item, kind: str, live: bool, **attributes: object) -> Box:
-    """An input, an output or a named wire; if `live`, with room for its value."""
+def terminal(item: Item, kind: str, live: bool, among: Iterable[Item] = (), **attributes: object) -> Box:
+    """An input, an output or a named wire, as wide as any `among`; if `live`, with room for its value."""
     name = shortened(item.name)
     room = text_width(str((1 << len(item.wires)) - 1) + "-" * item.signed) + 10 if live else 0
-    width = text_width(name) + room + 22
+    width = max(text_width(shortened(each.name)) for each in (item, *among)) + room + 22
     body = frame(width, 28, 14 if kind == "output" else 6) + text(name, (width - room) / 2, 14)
     body += text("", width - 10, 14, "value end") if live else ""
     body += tag("title", plain(item.name)) if name != item.name else ""
@@ -35,11 +35,16 @@ def terminal(item: Item, kind: str, live: bool, **attributes: object) -> Box:
 
 def soma(name: str, test: str, room: int, delayed: bool, **attributes: object) -> Box:
     """A neuron's body, with space for `room` characters in its test. A second outline stands for a tick."""
-    width, height = max(58, text_width(shortened(name)) + 30, text_width("0" * room) + 26), 58
+    path, _, own = name.rpartition(".") if "." in name.strip(".") else ("", "", name)
+    path, own = shortened(path), shortened(own)
+    width = max(58, text_width(own) + 30, text_width(path) + 36, text_width("0" * room) + 28)
+    height = 72 if path else 58
     x, y = width / 2, height / 2
     body = tag("ellipse", kind="body", cx=x, cy=y, rx=x, ry=y)
     body += tag("ellipse", kind="inner", cx=x, cy=y, rx=x - 4, ry=y - 4) if delayed else ""
-    body += text(shortened(name), x, y - 8, "strong") + text(test, x, y + 10, "test")
+    lines = [(path, "note"), (own, "strong"), (test, "test")][not path :]
+    top = y - _LINE * (len(lines) - 1) / 2
+    body += "".join(text(words, x, top + _LINE * line, kind) for line, (words, kind) in enumerate(lines))
     return Box(width, height, body + tag("title", plain(name)), (), {"kind": "node soma", **attributes})
 
 

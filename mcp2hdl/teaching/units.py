@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..circuit import Circuit, Neuron, Shape, Slice, Weighted
-from ..circuit.flat import Fires, Stage
+from ..circuit.flat import Fires, Stage, Wires
 from ..circuit.forms import Form
 from ..diagnostics import InputError, suggestion
 
@@ -88,7 +88,11 @@ def _item_name(shapes: Mapping[str, Shape], piece: Slice, index: int) -> str:
     return f"{name}[{bit}]" if piece.shape.bits < whole.bits else name
 
 
-def port_items(name: str, shape: Shape, wires: Sequence[int]) -> list[Item]:
+def port_items_of(shapes: Mapping[str, Shape], wires: Mapping[str, Wires]) -> list[Item]:
+    return [item for name, shape in shapes.items() for item in _items(name, shape, wires[name].tolist())]
+
+
+def _items(name: str, shape: Shape, wires: Sequence[int]) -> list[Item]:
     return [
         Item(f"{name}[{index}]" if shape.count > 1 else name, word, shape.signed)
         for index, word in enumerate(pieces(wires, shape.count))
@@ -96,7 +100,7 @@ def port_items(name: str, shape: Shape, wires: Sequence[int]) -> list[Item]:
 
 
 def bits_of(item: Item) -> list[Item]:
-    return port_items(item.name, Shape(len(item.wires)), item.wires)
+    return _items(item.name, Shape(len(item.wires)), item.wires)
 
 
 def pieces(wires: Sequence[int], count: int) -> list[Word]:

@@ -23,7 +23,8 @@ def verilog_lines(circuit: Circuit, units: Sequence[Unit]) -> dict[str, Any]:
     text, logic, flat = export(hardware), hardware.logic, circuit.flat
     modules = {module[1]: _statements(module[0]) for module in _MODULE.finditer(text)}
     statements = _by_flat_name(hardware.cells, modules, "")
-    names = {word: name for name, word in logic.wires.items()}
+    # A part may hand a wire on under other names, which have no statement.
+    names = {word: name for name, word in logic.wires.items() if name in statements}
     rows = {unit.stage.row_name(row): (unit, row) for unit in units for row in range(unit.rows)}
     places: dict[str, tuple[Unit, int | None]] = {unit.stage.name: (unit, None) for unit in units}
     places.update(rows)
@@ -37,8 +38,9 @@ def verilog_lines(circuit: Circuit, units: Sequence[Unit]) -> dict[str, Any]:
             unit = places[node.source][0]
             row = logic.stored[node.source].index(node.outputs[0]) * unit.rows // len(unit.held)
             held = names[node.outputs]
-            found = [statements.get(f"{held.removesuffix('_q')}_next"), statements[held]]
-            lines[unit] += [{"text": line, "row": row} for line in found if line]
+            found = statements.get(f"{held.removesuffix('_q')}_next"), statements[held]
+            shown = zip(found, (node.inputs[0], node.outputs[0]), strict=True)
+            lines[unit] += [{"text": line, "row": row, "shows": literal} for line, literal in shown if line]
 
     pairs = [(logic.inputs[name], wires.tolist()) for name, wires in flat.inputs.items()]
     wires = {literal: wire for word, each in pairs for literal, wire in zip(word, each, strict=True)}
@@ -54,14 +56,14 @@ def verilog_lines(circuit: Circuit, units: Sequence[Unit]) -> dict[str, Any]:
 
 
 def _statements(module: str) -> dict[str, str]:
-    """The statement that computes each wire. A wire that only repeats another gets that one's."""
+    """The statement that computes each wire. A wire that only repeats another gets that one's, if any."""
     found = {line[2] or line[3]: line[1].replace("\n  ", "\n") for line in _ASSIGNMENT.finditer(module)}
 
     def origin(statement: str) -> str:
         alias = _ALIAS.fullmatch(statement)
         return origin(found[alias[1]]) if alias and alias[1] in found else statement
 
-    return {wire: origin(statement) for wire, statement in found.items()}
+    return {wire: line for wire, each in found.items() if not _ALIAS.fullmatch(line := origin(each))}
 
 
 def _results(logic: Netlist, unit: Unit) -> list[tuple[int | None, int]]:

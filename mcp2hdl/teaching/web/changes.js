@@ -33,27 +33,28 @@ function numberLines(form) {
 function changesOfRow(form, row) {
   const name = rowName(form, form.rows, row);
   const subject = {
-    thresholds: () => `threshold of ${name}`,
-    weights: (at) => `weight of ${form.items[at][0]} on ${name}`,
+    thresholds: () => `Threshold of ${name}`,
+    weights: (at) => `Weight of ${form.items[at][0]} on ${name}`,
   };
   return ["thresholds", "weights"]
     .filter((kind) => isEdited(form, kind, row))
     .flatMap((kind) =>
       form.current[kind][row].flatMap((value, at) => {
         const before = form.original[kind][row][at];
-        return value === before ? [] : [`${subject[kind](at)} ${minus(before)} → ${minus(value)}`];
+        return value === before ? [] : [`${subject[kind](at)}: ${minus(before)} → ${minus(value)}`];
       }),
     );
 }
 
 function describeChanges() {
   const changes = forms.flatMap((form) => indices(form.rows).flatMap((row) => changesOfRow(form, row)));
-  const more = changes.length > MOST_CHANGES_NAMED ? `, and ${changes.length - MOST_CHANGES_NAMED} more` : "";
-  const effect = tally.different
-    ? `${tally.different} of ${counted(tally.rows, "row")} changed (≠).`
-    : "No row changed.";
+  const more = changes.length > MOST_CHANGES_NAMED ? `and ${changes.length - MOST_CHANGES_NAMED} more` : "";
+  const effect = tally.different ? `${tally.different} of ${counted(tally.rows, "row")} changed` : "No row changed";
   byId("changed").hidden = !changes.length;
-  say(byId("changes"), `The ${changes.slice(0, MOST_CHANGES_NAMED).join(", ")}${more}. ${tally.rows ? effect : ""}`);
+  say(
+    byId("changes"),
+    [...changes.slice(0, MOST_CHANGES_NAMED), more, tally.rows && effect].filter(Boolean).join(" · "),
+  );
 }
 
 async function copyFile(name, area) {
@@ -85,7 +86,10 @@ function openSpec() {
   for (const link of byId("files").querySelectorAll("a")) URL.revokeObjectURL(link.href);
   byId("files").replaceChildren(...files.map((file) => file.block));
   const parts = files.length > 1 ? `Save all ${files.length} files in one folder, under these names. ` : "";
-  say(byId("files-note"), `${parts}The first spec's comments and expected behaviour are left out.`);
+  say(
+    byId("files-note"),
+    `${parts}The spec's comments and expected behaviour are left out. For its gates and Verilog, give it to mcp2hdl explain.`,
+  );
   byId("spec").showModal();
   copyFile(files[0].name, files[0].area);
 }

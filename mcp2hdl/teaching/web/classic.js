@@ -1,5 +1,5 @@
 // The selected neuron as textbooks draw it, with its weights to change.
-import { button, byId, counted, html, minus, notice, numberField, say, svg, whenChanged } from "./dom.js";
+import { button, byId, counted, html, minus, most, notice, numberField, say, svg, whenChanged } from "./dom.js";
 import { data, isVetoed, itemsOf, neuronName, piece, read, units } from "./model.js";
 import { comparison } from "./overview.js";
 import { spoken } from "./ports.js";
@@ -34,7 +34,14 @@ function synapse(item, column, y, middle, updates) {
   const isVeto = column === undefined;
   const name = spoken(features.get(String(item.wires)) ?? item);
   const value = html("b");
-  const content = [html("span", { title: name }, name), value];
+  const content = [
+    html(
+      "span",
+      { title: name },
+      name.split(/(?<=_)/).map((part) => [part, html("wbr")]),
+    ),
+    value,
+  ];
   const source = canSwitch(item)
     ? button(content, () => flip(item.wires[0]), { class: "switch" })
     : html("span", { class: "switch" }, content);
@@ -104,13 +111,13 @@ function verdictWords() {
   const vetoes = unit.vetoes.filter((item) => read(now.wires, item)).map((item) => item.name);
   const when = unit.delayed ? " on the next tick" : "";
   if (form.kind === "sum") return [total + minus(sum), ""];
-  if (form.kind === "winner") return [total + minus(sum), `, and ${name} ${hasWon() ? "wins" : "does not win"}.`];
+  if (form.kind === "winner") return [total + minus(sum), `And ${name} ${hasWon() ? "wins" : "does not win"}.`];
   const met = thresholds.filter((threshold) => sum >= threshold).length;
   const test = total + (thresholds.length === 1 ? comparison(sum, thresholds[0]) : minus(sum));
   if (isVetoed(unit, now.wires))
-    return [test, `, ${met ? "but" : "and"} ${vetoes[0]} vetoes: ${name} stays silent${when}.`];
-  if (thresholds.length > 1) return [test, `, so ${name} meets ${met} of its ${thresholds.length} thresholds.`];
-  return [test, `, so ${name} ${met ? "fires" : "stays silent"}${when}.`];
+    return [test, `${met ? "But" : "And"} ${vetoes[0]} vetoes, so ${name} stays silent${when}.`];
+  if (thresholds.length > 1) return [test, `So ${name} meets ${met} of its ${thresholds.length} thresholds.`];
+  return [test, `So ${name} ${met ? "fires" : "stays silent"}${when}.`];
 }
 
 function classicNote() {
@@ -144,6 +151,8 @@ export function showClassic() {
     const made = shown.map(([item, column], place) =>
       synapse(item, column, height / 2 + (place - (shown.length - 1) / 2) * PITCH, height / 2, updates),
     );
+    const longest = most([0, ...made.map(([row]) => row.firstChild.textContent.length)]);
+    byId("classic").className = longest > 14 ? "wordy very" : longest > 7 ? "wordy" : "";
     const attributes = { class: "diagram", viewBox: `0 0 198 ${height}`, "aria-hidden": true };
     const drawing = svg(
       "svg",

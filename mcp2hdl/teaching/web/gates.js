@@ -61,10 +61,10 @@ function gatesNote(drawn) {
   const levels = unit.form.original.thresholds[row].length;
   const notes = [
     drawn.gates.some(([kind]) => kind === "adder") &&
-      "An adder counts its inputs onto S, worth ×1 of them, and the carry C, worth ×2.",
+      "An adder counts its 1s in binary: the sum bit S, and the carry C, worth twice as much.",
     drawn.shift !== "0" &&
-      `An input of negative weight goes in inverted, which adds ${drawn.shift} to the sum${levels ? " and to the threshold θ" : ""}.`,
-    levels && "The comparator has an AND for each 1 of θ in binary, and an OR for each 0.",
+      `An input of negative weight goes in inverted, which adds ${drawn.shift} to the sum${levels ? " and to the threshold" : ""}.`,
+    levels && "The comparator has an AND for each 1 of its threshold T in binary, and an OR for each 0.",
     levels > 1 && "It is that of the first threshold.",
   ];
   return notes.filter(Boolean).join(" ");
@@ -94,10 +94,7 @@ export function showGates() {
     const { form } = now.unit;
     const drawn = form.gates[now.row];
     const isStale = drawn && isEdited(form, "weights", now.row);
-    notice(
-      byId("gates-stale"),
-      isStale && "≠ These adders have the spec's weights. Explain the changed spec to see its own.",
-    );
+    notice(byId("gates-stale"), isStale && "≠ These adders still have the spec's weights.");
     if (!drawn) return;
     const shift = BigInt(drawn.shift);
     const threshold = (form.current.thresholds[now.row][0] ?? 0n) + shift;

@@ -13,6 +13,7 @@ function showPicker() {
       picker.append(html("option", { value: `${unit.index} ${row}` }, neuronName(unit, row)));
     }
   }
+  byId("pick-hint").hidden = picker.length < 2;
   picker.addEventListener("change", () => {
     const [index, row] = numbersIn(picker.value);
     select(units[index], row);

@@ -106,13 +106,16 @@ function drive(unit, sums, thresholds, wires) {
   const allowed = !isVetoed(unit, wires);
   sums.forEach((sum, row) => {
     const word = piece(outputs, form.rows, row);
-    if (!form.fires) return write(wires, word, sum);
+    if (!form.fires) {
+      write(wires, word, sum);
+      return;
+    }
     let count = 0;
     thresholds[row].forEach((threshold, level) => {
       wires[word[level]] = allowed && sum >= threshold;
       count += wires[word[level]];
     });
-    return write(wires, piece(unit.counts, form.rows, row), BigInt(count));
+    write(wires, piece(unit.counts, form.rows, row), BigInt(count));
   });
 }
 

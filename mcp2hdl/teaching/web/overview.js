@@ -1,12 +1,10 @@
 // The picture of the whole circuit, brought to life by the attributes that it was drawn with.
-import { byId, minus, numbersIn, pressable, say } from "./dom.js";
+import { byId, minus, notice, numbersIn, pressable, say } from "./dom.js";
 import { isVetoed, neuronName, read, units } from "./model.js";
 import { addView, flip, isEdited, now, select } from "./session.js";
 
 /** Returns a function that lights a picture's wires and fills in their values. */
 export function lighting(picture) {
-  const drawing = picture.querySelector("svg");
-  drawing.style.setProperty("--width", drawing.getAttribute("width"));
   const watchers = [...picture.querySelectorAll("[data-word]")].map((element) => ({
     element,
     wires: numbersIn(element.dataset.word),
@@ -58,7 +56,7 @@ function animateLayer(element) {
   const members = numbersIn(element.dataset.units).map((index) => units[index]);
   const wires = members.flatMap((unit) => (unit.form.fires ? unit.outputs : []));
   const tally = element.querySelector(".tally");
-  pressable(element, `Look inside ${element.querySelector("text").textContent}`, () => select(members[0], 0));
+  pressable(element, `Look inside ${element.querySelector(".strong").textContent}`, () => select(members[0], 0));
   addView(() => {
     const firing = wires.filter((wire) => now.wires[wire]).length;
     if (tally) say(tally, `${firing} firing`);
@@ -66,8 +64,22 @@ function animateLayer(element) {
   });
 }
 
+const KEY = {
+  ".implied": "A wire with no number has weight 1.",
+  ".wire.negative": "A dashed wire counts against.",
+  ".wire.veto": "A ring is a veto.",
+  ".soma .inner": "A neuron with two outlines answers one tick later.",
+  ".delay": "A violet box holds its value for one tick.",
+};
+
 export function showOverview() {
   const picture = byId("overview");
+  notice(
+    byId("key"),
+    Object.entries(KEY)
+      .flatMap(([kind, words]) => (picture.querySelector(kind) ? [words] : []))
+      .join(" "),
+  );
   const light = lighting(picture);
   addView(() => light(now.wires));
   picture.querySelectorAll("[data-neuron]").forEach(animateSoma);

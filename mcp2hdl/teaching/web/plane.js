@@ -1,7 +1,7 @@
 // Two inputs as a plane, in which a neuron is a straight line.
-import { byId, html, indices, minus, svg } from "./dom.js";
-import { data, inputWires, itemsOf, limits, neuronName, piece, read, settle, units, write } from "./model.js";
-import { addView, now, setInputs } from "./session.js";
+import { byId, html, indices, minus, svg, whenChanged } from "./dom.js";
+import { data, inputWires, itemsOf, limits, neuronName, piece, read, settle, sumRange, units, write } from "./model.js";
+import { addView, now, selection, setInputs } from "./session.js";
 
 const SIDE = 210;
 const MOST_BITS_FOR_POINTS = 4;
@@ -19,14 +19,25 @@ function lineOf(unit, row, axes) {
     if (weight && axis < 0) return undefined;
     if (weight) slopes[axis] += weight;
   }
-  if (thresholds.length !== 1 || !slopes.some(Boolean)) return undefined;
+  if (thresholds.length !== 1) return undefined;
+  // A veto acts as a weight so negative that the highest sum falls short.
+  const surplus = Number(sumRange(unit, unit.form.current.weights[row])[1] - thresholds[0]);
+  for (const veto of unit.vetoes) {
+    const axis = axes.findIndex((each) => sameItem(each, veto));
+    if (axis < 0) return undefined;
+    slopes[axis] -= Math.max(0, surplus + 1);
+  }
+  if (!slopes.some(Boolean)) return undefined;
   // Halfway between the sums that just fire and just do not, so that no point lies on it.
   return { name: neuronName(unit, row), slopes, level: Number(thresholds[0]) - 0.5 };
 }
 
-/** The part of the square on which a line's neuron fires, and the two ends of the line. */
-function cut({ slopes, level }, corners) {
-  const excess = ([x, y]) => slopes[0] * x + slopes[1] * y - level;
+const excessAt = ({ slopes, level }, [x, y]) => slopes[0] * Number(x) + slopes[1] * Number(y) - level;
+const reversed = ({ slopes, level }) => ({ slopes: slopes.map((slope) => -slope), level: -level });
+
+/** The part of a polygon on which a line's neuron fires, and the two ends of the line. */
+function cut(line, corners) {
+  const excess = (point) => excessAt(line, point);
   const [side, ends] = [[], []];
   corners.forEach((from, place) => {
     const to = corners[(place + 1) % corners.length];
@@ -39,8 +50,20 @@ function cut({ slopes, level }, corners) {
   return { side, ends };
 }
 
+/** The lines cut the square into cells. These are the ones in which every point fires. */
+function firingCells(lines, points, corners) {
+  const cellOf = (point) => String(lines.map((line) => excessAt(line, point.at) >= 0));
+  const silent = new Set(points.filter((point) => !point.fires).map(cellOf));
+  const samples = new Map(
+    points.filter((point) => !silent.has(cellOf(point))).map((point) => [cellOf(point), point.at]),
+  );
+  return [...samples.values()].map((at) =>
+    lines.reduce((cell, line) => cut(excessAt(line, at) >= 0 ? line : reversed(line), cell).side, corners),
+  );
+}
+
 function gridOf(axes) {
-  if (axes.some((item) => item.wires.length > MOST_BITS_FOR_POINTS)) return [axes.map((item) => read(now.wires, item))];
+  if (axes.some((item) => item.wires.length > MOST_BITS_FOR_POINTS)) return [];
   const [xs, ys] = axes.map((item) => indices(1 << item.wires.length).map((step) => limits(item)[0] + BigInt(step)));
   return xs.flatMap((x) => ys.map((y) => [x, y]));
 }
@@ -52,7 +75,6 @@ function wiresAt(axes, point) {
 }
 
 function dot(point, [cx, cy], axes, isLarge) {
-  const isHere = axes.every((item, axis) => read(now.wires, item) === point.at[axis]);
   const r = isLarge ? 14 : 4;
   const word = axes.flatMap((item) => item.wires);
   const canChoose = word.every((wire) => inputWires.includes(wire));
@@ -65,13 +87,13 @@ function dot(point, [cx, cy], axes, isLarge) {
   return svg(
     "g",
     { class: kinds.filter(Boolean).join(" "), "data-at": point.at.join(" "), onclick: canChoose ? choose : undefined },
-    isHere ? svg("circle", { class: "here", cx, cy, r: r + 5 }) : undefined,
+
     svg("circle", { class: "body", cx, cy, r }),
     isLarge ? svg("text", { x: cx, y: cy + 5, class: "value" }, point.isVetoed ? "✕" : String(point.fires)) : undefined,
   );
 }
 
-function plot(axes, lines, points, caption) {
+function plot(axes, lines, points, caption, isOwnLine) {
   const ranges = axes.map((item) => limits(item).map(Number));
   const [[left, right], [bottom, top]] = ranges.map(([low, high]) => {
     const margin = high - low > 1 ? Math.max(1, (high - low) / 15) : 0.42;
@@ -85,14 +107,15 @@ function plot(axes, lines, points, caption) {
     [left, top],
   ];
   const cuts = lines.map((line) => ({ ...line, ...cut(line, corners) }));
-  const shades = cuts.map(({ side }) => svg("polygon", { class: "shade", points: side.map(place).join(" ") }));
+  const firing = isOwnLine ? cuts.map(({ side }) => side) : firingCells(lines, points, corners);
+  const shades = firing.map((cell) => svg("polygon", { class: "shade", points: cell.map(place).join(" ") }));
   const dividers = cuts
     .filter(({ ends }) => ends.length)
     .map(({ name, ends }) => {
       const [[x1, y1], [x2, y2]] = ends.map(place).sort((a, b) => a[0] - b[0]);
       const turn = `translate(${(x1 + x2) / 2},${(y1 + y2) / 2}) rotate(${(Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI})`;
       const label = svg("text", { class: "label", y: -5, transform: turn }, name);
-      return svg("g", { class: "divider" }, svg("line", { x1, y1, x2, y2 }), lines.length > 1 ? label : undefined);
+      return svg("g", { class: "divider" }, svg("line", { x1, y1, x2, y2 }), isOwnLine ? undefined : label);
     });
   const scales = [
     ranges[0].map((x) => svg("text", { class: "note", x: place([x, 0])[0], y: SIDE + 16 }, minus(x))),
@@ -101,6 +124,9 @@ function plot(axes, lines, points, caption) {
     svg("text", { transform: `translate(-10,${SIDE / 2}) rotate(-90)`, class: "strong" }, axes[1].name),
   ];
   const dots = points.map((point) => dot(point, place(point.at), axes, points.length <= 16));
+  const here = svg("circle", { class: "here", r: points.length && points.length <= 16 ? 19 : 8 });
+  const markHere = () =>
+    here.setAttribute("transform", `translate(${place(axes.map((item) => read(now.wires, item)))})`);
   const frame = svg("rect", { class: "frame", width: SIDE, height: SIDE });
   const viewBox = `-34 -4 ${SIDE + 44} ${SIDE + 30}`;
   const drawing = svg(
@@ -111,8 +137,9 @@ function plot(axes, lines, points, caption) {
     dividers,
     scales,
     dots,
+    here,
   );
-  return html("figure", {}, drawing, html("figcaption", { class: "hint" }, caption));
+  return { figure: html("figure", {}, drawing, html("figcaption", { class: "hint" }, caption)), markHere };
 }
 
 function pointsOver(axes, isWholeCircuit) {
@@ -131,12 +158,12 @@ function ownPlane(axes, seen) {
   const isSeen = (point) => seen.some(({ wires }) => axes.every((item, axis) => read(wires, item) === point.at[axis]));
   const points = pointsOver(axes, false).map((point) => ({ ...point, isUnused: seen && !isSeen(point) }));
   const notes = [
-    line ? `${name} fires on the shaded side of its line.` : `${name} has no weight here, and so no line.`,
-    points.some((point) => point.isVetoed) && "A veto (✕) silences it on either side.",
-    seen && "The layer before has moved the points to where one line will do.",
-    points.some((point) => point.isUnused) && "A dotted point never occurs.",
+    line ? `${name} fires on the shaded side.` : `${name} is the same everywhere, so it has no line.`,
+    points.some((point) => point.isVetoed) && "A veto (✕) acts as a weight too negative to outvote.",
+    seen && "It sees the points where the layer before has moved them.",
+    points.some((point) => point.isUnused) && "Dotted ones never occur.",
   ];
-  return plot(axes, line ? [line] : [], points, notes.filter(Boolean).join(" "));
+  return plot(axes, line ? [line] : [], points, notes.filter(Boolean).join(" "), true);
 }
 
 function circuitPlane(axes, points) {
@@ -146,7 +173,7 @@ function circuitPlane(axes, points) {
   const caption = isParity
     ? `No one line parts the 1s of ${name} from its 0s, so it takes a second layer.`
     : `Where ${name} fires, among the lines of the first layer.`;
-  return plot(axes, lines.slice(0, MOST_LINES), points, caption);
+  return plot(axes, lines.slice(0, MOST_LINES), points, caption, false);
 }
 
 function planes(circuitAxes) {
@@ -170,9 +197,14 @@ export function showPlane() {
   const isPair = data.inputs.reduce((sum, port) => sum + port.count, 0) === 2;
   const isSmall = units.reduce((sum, unit) => sum + unit.form.rows, 0) <= 200;
   const circuitAxes = isPair && isSmall && !data.state.length ? data.inputs.flatMap(itemsOf) : undefined;
+  let plots = [];
+  const redraw = whenChanged(() => {
+    plots = planes(circuitAxes);
+    byId("plane-card").hidden = !plots.length;
+    byId("planes").replaceChildren(...plots.map((each) => each.figure));
+  });
   addView(() => {
-    const figures = planes(circuitAxes);
-    byId("plane-card").hidden = !figures.length;
-    byId("planes").replaceChildren(...figures);
+    redraw(`${now.edits} ${selection()}`);
+    for (const each of plots) each.markHere();
   });
 }

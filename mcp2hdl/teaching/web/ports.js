@@ -1,5 +1,5 @@
 // Switches and fields for the inputs, and the values of the outputs.
-import { button, byId, counted, html, minus, numberField, say } from "./dom.js";
+import { button, byId, counted, html, minus, most, numberField, say } from "./dom.js";
 import { columnsOf, data, inputWires, itemsOf, limits, read } from "./model.js";
 import { addView, flip, now, setInputs, setNumber } from "./session.js";
 
@@ -40,7 +40,7 @@ const group = (name, ...controls) => html("div", { class: "port" }, html("span",
 function numberControl(item, withBits) {
   const switches = withBits && item.wires.length <= MOST_SWITCHES_IN_A_ROW ? item.wires : [];
   const bits = switches.map((wire, bit) => bitSwitch(wire, `${item.name}[${bit}]`, false));
-  return group(spoken(item), html("span", { class: "bits" }, bits.reverse()), valueField(item));
+  return group(spoken(item), html("span", { class: "bits" }, bits.reverse()), "=", valueField(item));
 }
 
 /** One stop for the Tab key; the arrows move within it, and dragging paints. */
@@ -93,7 +93,7 @@ function showInputs() {
   if (inputWires.length > 8) {
     const fill = (words, bit) => button(words, () => setInputs(inputWires, inputWires.map(bit)));
     const random = () => Math.round(Math.random());
-    controls.push(
+    byId("inputs").after(
       html(
         "div",
         { class: "buttons" },
@@ -103,6 +103,11 @@ function showInputs() {
       ),
     );
   }
+  const longest = most([
+    0,
+    ...data.inputs.flatMap(itemsOf).map((item) => spoken(item).length + (item.wires.length > 1 ? 8 : 0)),
+  ]);
+  byId("inputs").style.setProperty("--widest", `min(100%, ${Math.min(longest, 32) + 7}ch)`);
   byId("inputs").append(...controls.flat());
 }
 

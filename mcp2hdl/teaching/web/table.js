@@ -44,9 +44,19 @@ function buildTable(isWhole) {
   const bitsOfRow = (number) => counter.map(({ inverted }, place) => ((number >> place) & 1) ^ inverted);
   const presentRow = () =>
     counter.reduce((sum, each, place) => sum + ((now.wires[each.wire] ^ each.inverted) << place), 0);
-  const kinds = [...given.map(() => "given"), ...(now.unit ? ["sum"] : []), ...results.map(() => "answer")];
-  const names = [...given, ...(now.unit ? [{ name: "" }] : []), ...results].map((item) => item.name);
-  const heads = names.map((name, place) => html("th", { scope: "col", class: kinds[place] }, html("span", {}, name)));
+  const kinds = [
+    ...given.map(() => "given"),
+    ...(now.unit ? ["sum"] : []),
+    ...results.map((item) => (item.wires.length > 1 ? "answer" : "answer single")),
+  ];
+  const names = [...given, ...(now.unit ? [{ name: "Σ" }] : []), ...results].map((item) => item.name);
+  const heads = names.map((name, place) =>
+    html(
+      "th",
+      { scope: "col", class: kinds[place] },
+      html("span", { class: name.length > 2 ? "long" : undefined }, name),
+    ),
+  );
   const rows = indices(1 << counter.length).map(() =>
     html(
       "tr",
@@ -59,7 +69,13 @@ function buildTable(isWhole) {
   scroller.append(table);
 
   const fill = whenChanged(() => {
-    if (now.unit) say(heads[given.length].firstChild, `Σ ${neuronName(now.unit, now.row)}`);
+    const notes = [
+      now.unit && `Σ is the weighted sum of ${neuronName(now.unit, now.row)}.`,
+      !isWhole &&
+        `These are ${rows.length} of 2^${inputWires.length + data.state.length} rows; the other bits stay as they are now.`,
+      isCut && `These are the first ${MOST_RESULTS} results.`,
+    ];
+    notice(byId("table-note"), notes.filter(Boolean).join(" "));
     let different = 0;
     rows.forEach((row, number) => {
       const wires = now.wires.slice();
@@ -91,7 +107,7 @@ function buildTable(isWhole) {
     row.setAttribute("aria-current", true);
     const above = row.offsetTop - table.tHead.offsetHeight;
     const below = row.offsetTop + row.offsetHeight - scroller.clientHeight;
-    scroller.scrollTop = Math.min(above, Math.max(below, scroller.scrollTop));
+    if (scroller.scrollTop > above || scroller.scrollTop < below) scroller.scrollTop = (above + below) / 2;
   });
   addView(() => {
     const held = isWhole
@@ -104,7 +120,6 @@ function buildTable(isWhole) {
     mark(presentRow());
   });
   if (!data.state.length) makeChoosable(scroller, rows, presentRow, (number) => setInputs(word, bitsOfRow(number)));
-  return isCut;
 }
 
 function makeChoosable(scroller, rows, presentRow, choose) {
@@ -130,10 +145,5 @@ export function showTable() {
     return;
   }
   if (data.state.length) say(byId("table-heading"), "State table");
-  const isCut = buildTable(isWhole);
-  const notes = [
-    isWhole ? "" : `The whole table has 2^${bits} rows. In these, all other bits stay as they are now.`,
-    isCut ? `These are the first ${MOST_RESULTS} results.` : "",
-  ];
-  notice(byId("table-note"), notes.join(" ").trim());
+  buildTable(isWhole);
 }

@@ -46,7 +46,10 @@ function runLines(thresholds) {
   const results = new Map();
   const waiting = [...thresholds];
   for (const line of data.verilog.units[now.unit.index]) {
-    if (!line.operator) continue;
+    if (!line.operator) {
+      results.set(line, [line.text, literals[line.shows]]);
+      continue;
+    }
     const operands = line.operands.map((operand) => read(literals, operand));
     let { text } = line;
     if (line.operator === ">=" && line.row === now.row && waiting.length) {
@@ -94,13 +97,10 @@ export function showVerilog() {
     rebuild(selection());
     const thresholds = thresholdsInLines(now.row);
     const stale = isEdited(now.unit.form, "weights", now.row) ? "weights" : !thresholds && "threshold";
-    notice(
-      byId("verilog-stale"),
-      stale && `≠ These lines have the spec's ${stale}. Explain the changed spec to see its own.`,
-    );
+    notice(byId("verilog-stale"), stale && `≠ These lines still have the spec's ${stale}.`);
     const results = runLines(thresholds ?? []);
     for (const [line, row] of rows) {
-      const [text, value] = results.get(line) ?? [line.text, ""];
+      const [text, value] = results.get(line);
       if (row.firstChild.textContent !== text) row.firstChild.replaceChildren(...highlighted(text));
       say(row.lastChild, minus(value));
       row.classList.toggle("on", Boolean(value));
