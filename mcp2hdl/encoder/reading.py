@@ -123,7 +123,6 @@ def _from_text(text: str, path: Path, header: bool | None, expected: Collection[
             keep_default_na=False,
             na_values=dict.fromkeys(measured, cells.MISSING_WORDS),
             decimal=decimal,
-            float_precision="round_trip",
         )
     filled = np.flatnonzero(row_lines[: len(frame)])
     frame = frame.iloc[filled, : len(rows[0])]
