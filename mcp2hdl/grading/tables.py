@@ -1,7 +1,7 @@
 """A teacher's table: which of its columns are outputs, and the ports that a submission needs for it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..circuit import Bus, Circuit, Delay, Element, Shape
@@ -46,6 +46,10 @@ def read_table(path: Path, outputs: Sequence[str]) -> Table:
     rows, header = parse_table(text, path, None)
     if not rows.rows:
         raise InputError(Problem("there are no rows under the header", path, header))
+    if unnamed := {position for position, heading in enumerate(rows.columns) if not heading}:
+        # Row numbers, as pandas writes them.
+        kept = ([cell for at, cell in enumerate(row) if at not in unnamed] for row in rows.rows)
+        rows = replace(rows, columns=[*filter(None, rows.columns)], rows=list(kept))
     columns = {
         heading: [row[position] for row in rows.rows if position < len(row)]
         for position, heading in enumerate(rows.columns)
@@ -68,9 +72,25 @@ def read_table(path: Path, outputs: Sequence[str]) -> Table:
         circuit = table.stand_in({})
     except InputError as error:
         raise InputError(*(Problem(each.message, path, header) for each in error.problems)) from None
-    if problems := fit_problems(rows, circuit, header):
+    if problems := fit_problems(rows, circuit, header) or _contradictions(table):
         raise InputError(*problems)
     return table
+
+
+def _contradictions(table: Table) -> list[Problem]:
+    """No submission could pass a table that gives the same inputs two results."""
+    rows = table.rows
+    given = [at for at, heading in enumerate(rows.columns) if _port(heading)[0] in table.inputs]
+    first: dict[tuple[int | None, ...], int] = {}
+    for index, row in enumerate(() if "rst" in rows.columns else rows.rows):
+        earlier = first.setdefault(tuple(row[at] for at in given), index)
+        if any(len({one, other} - {None}) > 1 for one, other in zip(row, rows.rows[earlier], strict=True)):
+            message = (
+                f"line {rows.lines[earlier]} has the same inputs and other outputs; "
+                "if the rows are clock ticks, add a column rst"
+            )
+            return [Problem(message, rows.file, rows.lines[index])]
+    return []
 
 
 def _port(heading: str) -> tuple[str, int]:

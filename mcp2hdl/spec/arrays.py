@@ -10,11 +10,13 @@ from ..circuit.forms import MAX_WEIGHTS
 from ..circuit.shapes import Integers
 from ..diagnostics import InputError, Problem, counted
 from ..files import located, read_text
-from ..trace_files.cells import is_blank, plain_numbers, separator_of, split, whole_number
+from ..trace_files.cells import BIT_WORDS, is_blank, plain_numbers, separator_of, split, whole_number
+
+_NOT_LABELS = ("nan", "na", "n/a", "none", "null", "inf", "o", "l")
 
 
 def read_array(path: Path, columns: Sequence[str] = ()) -> Integers:
-    """A CSV header that has the names of `columns` in another order puts them in theirs."""
+    """A CSV header that has the names of `columns`, or of the bits of one, in another order is obeyed."""
     try:
         return integer_array(_read_npy(path) if path.suffix.lower() == ".npy" else _read_csv(path, columns))
     except InputError as error:
@@ -51,7 +53,7 @@ def _read_npy(path: Path) -> Integers:
 def _is_label(cell: str) -> bool:
     """A word, which a mistyped or missing number is not."""
     word = cell.lower().lstrip("_")
-    return word[:1].isalpha() and word not in ("true", "false", "yes", "no", "nan", "na", "inf", "o", "l")
+    return word[:1].isalpha() and word not in (*BIT_WORDS, *_NOT_LABELS)
 
 
 def _read_csv(path: Path, columns: Sequence[str]) -> Integers:
@@ -76,7 +78,9 @@ def _read_csv(path: Path, columns: Sequence[str]) -> Integers:
         raise InputError(Problem(message, path, 1, source_line=lines[0][1]))
     if header[:1] == [""] and len(header) == values.shape[1]:
         values = values[:, 1:]  # the row numbers that pandas writes
-    header = header[-values.shape[1] :]
+    header, columns = ([name.casefold() for name in names] for names in (header[-values.shape[1] :], columns))
+    if len(columns) == 1:
+        columns = [f"{columns[0]}[{bit}]" for bit in range(len(header))]
     if len(set(header)) == len(columns) == values.shape[1] and set(header) == set(columns):
         position = {name: index for index, name in enumerate(header)}
         values = values[:, [position[name] for name in columns]]

@@ -1,7 +1,6 @@
 """The [[expect]] tables of a spec: rows of text, a file of them, or a trace with a line per signal."""
 
-import contextlib
-import itertools
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from ..circuit import BIT, Circuit, Shape
 from ..diagnostics import InputError, Problem, counted
 from ..files import read_text
-from ..trace_files.cells import is_blank, separator_of, split, whole_number
+from ..trace_files.cells import BIT_WORDS, is_blank, separator_of, split, whole_number
 from ..trace_files.columns import Headings
 from ..trace_files.reading import Line, find_header
 from .element_tables import Surroundings
@@ -20,6 +19,7 @@ from .places import offsets_of
 
 _DONT_CARE = ("-", "x", "X", "?", "*")
 _MOST_PROBLEMS = 20
+_NUMBER = re.compile(r"[-+]?([0-9][0-9.,]*|0[xb][0-9a-f_]+)")
 
 
 def parse_table(
@@ -29,7 +29,7 @@ def parse_table(
     lines = [line for line in enumerate(text.split("\n"), first_line) if not is_blank(line[1])]
     try:
         (header, _), separator, columns = (
-            _header_by_width(lines) if shapes is None else find_header(lines, Headings(shapes))
+            _line_above_rows(lines) if shapes is None else find_header(lines, Headings(shapes))
         )
     except InputError as error:
         raise InputError(Problem(str(error), file, first_line)) from None
@@ -49,17 +49,15 @@ def parse_table(
     return Expectation(columns, rows, file=file, lines=numbers), header
 
 
-def _header_by_width(lines: list[Line]) -> tuple[Line, str, list[str]]:
-    """Where no names are known, the header is the last line of words before the rows."""
-    for line, following in itertools.pairwise(lines[:20]):
-        separator = separator_of(following[1])
-        cells = split(line[1], separator)
-        with contextlib.suppress(InputError):
-            for cell in split(following[1], separator):
-                if cell not in _DONT_CARE:
-                    whole_number(cell, separator)
-            if not all(cell[:1].isdigit() for cell in cells):
-                return line, separator, cells
+def _line_above_rows(lines: list[Line]) -> tuple[Line, str, list[str]]:
+    """Where no names are known, the header is the line before the first that has values."""
+    for index, (_, line) in enumerate(lines[:20]):
+        separator = separator_of(line)
+        cells = [cell.lower() for cell in split(line, separator)]
+        if any(map(_NUMBER.fullmatch, cells)) or all(cell in (*_DONT_CARE, *BIT_WORDS) for cell in cells):
+            if index:
+                return lines[index - 1], separator, split(lines[index - 1][1], separator)
+            break
     raise InputError("there is no table here; it needs a header of names, then rows of whole numbers")
 
 

@@ -133,7 +133,8 @@ class Cases:
         for case in failing[np.unique(rows[failing], return_index=True)[1][:most]].tolist():
             row = int(rows[case])
             faults = " and ".join(
-                f"{columns[n]} should be {in_decimal(self._values[row, n])} but is {in_decimal(seen[n][case])}"
+                f"{columns[n]} should be {in_decimal(self._values[row, n])} "
+                f"but is {in_decimal(seen[n][case])}"
                 for n in seen
                 if wrong[n][case]
             )

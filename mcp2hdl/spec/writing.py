@@ -1,8 +1,7 @@
 """A spec as the text of its files."""
 
-import csv
-import io
 import math
+import re
 from dataclasses import MISSING, fields
 from typing import Any
 
@@ -17,6 +16,7 @@ from .model import FORMAT, Spec
 from .toml_text import comment_lines, inline, key_text, table_lines
 
 _MOST_INLINE = 600
+_PLAIN_NAME = re.compile(r"\w[\w.\[\]]*")
 
 
 def spec_texts(spec: Spec) -> dict[str, str]:
@@ -47,7 +47,7 @@ class SpecWriter:
             lines += table_lines(f"[{element.kind}.{key_text(element.name)}]", self._table(element))
         for expectation in spec.expectations:
             named = {"name": expectation.name} if expectation.name else {}
-            lines += table_lines("[[expect]]", {**named, "table": _rows_text(expectation)})
+            lines += table_lines("[[expect]]", {**named, **_expected(expectation)})
         if spec.encoder is not None:
             table = dict(spec.encoder.to_table())
             rules = table.pop("inputs", {})
@@ -113,13 +113,14 @@ def _port(shape: Shape) -> int | dict[str, int]:
     return {"bits": shape.bits, **signed, **count}
 
 
-def _rows_text(expectation: Expectation) -> str:
-    text = io.StringIO()
-    plain = all(name.isidentifier() for name in expectation.columns)
-    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL).writerow(
-        expectation.columns
-    )
-    rows = (
-        ",".join("-" if value is None else in_decimal(value) for value in row) for row in expectation.rows
-    )
-    return text.getvalue() + "".join(f"{row}\n" for row in rows)
+def _expected(expectation: Expectation) -> dict[str, Any]:
+    """A table where its header can hold the names as they are. A trace can hold any name."""
+    rows = [["-" if value is None else value for value in row] for row in expectation.rows]
+    if all(map(_PLAIN_NAME.fullmatch, expectation.columns)):
+        return {
+            "table": "".join(",".join(map(in_decimal, row)) + "\n" for row in [expectation.columns, *rows])
+        }
+    trace: dict[str, list[Any]] = {}
+    for position, name in enumerate(expectation.columns):
+        trace[f"{name}_out" if name in trace else name] = [row[position] for row in rows]
+    return {"trace": trace}

@@ -11,7 +11,7 @@ from ..circuit.shapes import Integers
 from ..diagnostics import InputError
 
 SEPARATORS = (",", ";", "\t", " ")
-_WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0}
+BIT_WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0}
 _PREFIXED = re.compile(r"[+-]?0(x[0-9a-f]+(_[0-9a-f]+)*|b[01]+(_[01]+)*)")
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#{2,}(?=[,;\t]))\"?([,;\t]|\s*$)")
@@ -49,8 +49,8 @@ def split(line: str, separator: str) -> list[str]:
 def whole_number(cell: str, separator: str = ",") -> int:
     """Decimal, 0x, 0b, or a word for a bit. Nothing is rounded, and no spelling is guessed at."""
     text = cell.lower().replace("\N{MINUS SIGN}", "-")
-    if text in _WORDS:
-        return _WORDS[text]
+    if text in BIT_WORDS:
+        return BIT_WORDS[text]
     if not text:
         raise InputError("the cell is empty")
     if len(text) > _LONGEST_CELL:
@@ -62,7 +62,8 @@ def whole_number(cell: str, separator: str = ",") -> int:
     if separator != ",":
         if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}[.,]000", text):
             raise InputError(f"{cell} could be {cell[:-4]} or {cell[:-4]}000; write it as one of those")
-        text = text if re.fullmatch(r".*,[0-9]{3}", text) and text[-3:] != "000" else text.replace(",", ".")
+        if separator != " " and not re.fullmatch(r".*,(?!000)[0-9]{3}", text):
+            text = text.replace(",", ".")
     if not _DECIMAL.fullmatch(text) or (value := Decimal(text)) != value.to_integral_value():
         raise InputError(f"{cell[:40]!r} is not a whole number")
     mantissa, _, exponent = text.partition("e")
