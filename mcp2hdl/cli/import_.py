@@ -29,7 +29,7 @@ def _widths(context: click.Context, parameter: click.Parameter, texts: tuple[str
     multiple=True,
     callback=_names,
     metavar="A,B",
-    help="A table's output columns, or outputs to keep.",
+    help="A table's output columns, or the outputs or tensor to keep.",
 )
 @click.option(
     "--bits", multiple=True, callback=_widths, metavar="A=4", help="The width of a column of numbers."
@@ -66,6 +66,8 @@ def command(
     from ..importers import import_expression, import_file, looks_like_expression
 
     if looks_like_expression(source):
+        if bits or input_format or scores or format not in (None, "expression"):
+            raise click.UsageError("--format, --bits, --input-format and --scores are for files")
         imported = import_expression(source, spec, outputs=outputs, force=force)
     else:
         imported = import_file(

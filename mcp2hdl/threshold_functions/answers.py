@@ -25,7 +25,11 @@ class Weights:
         text = ""
         for weight, name in sorted(zip(self.weights, names, strict=True), key=lambda term: -abs(term[0])):
             if weight:
-                factor = "" if abs(weight) == 1 else f"{abs(weight)}{'' if name[0].isalpha() else '*'}"
+                factor = (
+                    ""
+                    if abs(weight) == 1
+                    else f"{abs(weight)}{'' if name.isalpha() and len(name) == 1 else '*'}"
+                )
                 text += f" {'+' if weight > 0 else '-'} {factor}{name}"
         text = "-" + text[3:] if text.startswith(" -") else text[3:]
         return f"{text or 0} >= {self.threshold}"

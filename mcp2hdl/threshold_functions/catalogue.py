@@ -11,9 +11,12 @@ MAX_INPUTS = 5
 _LARGEST_WEIGHT = (0, 1, 1, 2, 3, 5)  # by number of inputs; the tests confirm these with the solver
 
 
+@cache
 def bit_rows(size: int) -> NDArray[np.int8]:
     """Every row of `size` inputs, counting upwards with input 0 as the lowest bit."""
-    return (np.arange(1 << size)[:, None] >> np.arange(size) & 1).astype(np.int8)
+    rows = (np.arange(1 << size)[:, None] >> np.arange(size) & 1).astype(np.int8)
+    rows.flags.writeable = False
+    return rows
 
 
 @cache

@@ -1,6 +1,9 @@
 """The smallest weights by integer programming. Only the rows that turn out to matter reach the solver."""
 
+import math
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,8 +17,11 @@ Floats = NDArray[np.float64]
 
 # Counts, not seconds, so that a slow machine gives the same spec.
 _MAX_ROUNDS = 400
+_MAX_WORK = 3_000_000  # rows times inputs, over all rounds
 _MAX_NODES = 2_000
 _MAX_WEIGHT = 2**24  # beyond this the solver's floats cannot tell neighbouring sums apart
+_MAX_FOR_FEWEST = 1_000  # rows times inputs; past this, any contradiction will do
+_MAX_REPEATS = 10_000
 _INFEASIBLE = 2
 
 
@@ -52,16 +58,23 @@ class TableRows:
         return rows[starts + [piece.argmin() for piece in pieces]]
 
 
-def separate(rows: Rows) -> Weights | Contradiction | None:
-    """The smallest weights, or the rows that rule out any. None means that the search was too hard."""
-    firing, silent = rows.hardest(np.zeros(rows.size))
+def separate(
+    rows: Rows, *, explain: bool = True, likely: tuple[Matrix, Matrix] | None = None
+) -> Weights | Contradiction | None:
+    """The smallest weights, or the rows that rule out any. None means that the search was too hard.
+
+    Without `explain`, it also stands for "there are none". `likely` are rows to start from.
+    """
+    firing, silent = likely or rows.hardest(np.zeros(rows.size))
     if not len(firing) or not len(silent):
         return Weights((0,) * rows.size, int(not len(firing)))
-    whole, fractional = False, None
+    whole, fractional, work = False, None, 0
     for _ in range(_MAX_ROUNDS):
+        if (work := work + firing.size + silent.size) > _MAX_WORK:
+            break
         result = _lightest_weights(firing, silent, whole)
         if result.status == _INFEASIBLE and not whole:
-            return _contradiction(firing, silent)
+            return _contradiction(firing, silent) if explain else None
         if result.x is None:
             break
         weights = result.x[: rows.size] - result.x[rows.size : -1]
@@ -106,18 +119,22 @@ def _lightest_weights(firing: Matrix, silent: Matrix, whole: bool) -> Any:
 
 
 def _contradiction(firing: Matrix, silent: Matrix) -> Contradiction | None:
-    """Farkas's lemma: where no weights exist, some multiples of the rows cancel. Find the fewest."""
+    """Farkas's lemma: where no weights exist, some multiples of the rows cancel. Find few."""
     is_firing = np.repeat([1, 0], [len(firing), len(silent)])
     balance = np.vstack([np.vstack([firing, -silent]).T, 2 * is_firing - 1])
-    result = import_extra("scipy.optimize", "import").milp(
+    solve = partial(
+        import_extra("scipy.optimize", "import").milp,
         is_firing,
         constraints=[(balance, 0, 0), (is_firing, 1, np.inf)],
-        integrality=1,
-        options={"node_limit": _MAX_NODES},
+        options={"node_limit": _MAX_NODES // 10},
     )
-    if result.x is None:
+    shares = solve(integrality=1).x if balance.size <= _MAX_FOR_FEWEST else None
+    if shares is None and (shares := solve().x) is None:
         return None
-    times = result.x.round().astype(int)
+    fractions = [Fraction(each).limit_denominator(_MAX_REPEATS) for each in shares]
+    if (repeats := math.lcm(*(each.denominator for each in fractions))) > _MAX_REPEATS:
+        return None
+    times = np.array([int(each * repeats) for each in fractions])
     if (balance @ times).any():
         return None
     rows = [tuple(row) for row in np.repeat(np.vstack([firing, silent]), times, axis=0).tolist()]

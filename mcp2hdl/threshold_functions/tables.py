@@ -28,15 +28,12 @@ def smallest(on: int, off: int, size: int) -> Weights | None:
     """The smallest weights, if one neuron will do."""
     if size <= catalogue.MAX_INPUTS:
         return catalogue.look_up(on, off, size)
-    answer = _plain_contradiction(on, off, size) or _solve(on, off, size)
-    return answer if isinstance(answer, Weights) else None
+    return None if _plain_contradiction(on, off, size) else _solve(on, off, size)
 
 
 def decide(on: int, off: int, size: int) -> Weights | Contradiction | None:
     """The smallest weights, or the rows that rule out any. None means that the search was too hard."""
-    if size <= catalogue.MAX_INPUTS and (weights := catalogue.look_up(on, off, size)):
-        return weights
-    return _plain_contradiction(on, off, size) or _solve(on, off, size)
+    return smallest(on, off, size) or _plain_contradiction(on, off, size) or separate(_listed(on, off, size))
 
 
 def _plain_contradiction(on: int, off: int, size: int) -> Contradiction | None:
@@ -68,31 +65,42 @@ def _both_ways(on: int, off: int, size: int, starts: int, step: int) -> Contradi
     return Contradiction((row(rise + step), row(fall)), (row(rise), row(fall + step)))
 
 
-def _solve(on: int, off: int, size: int) -> Weights | Contradiction | None:
+def _solve(on: int, off: int, size: int) -> Weights | None:
     if on | off != ones(size):
-        return _solve_rows(on, off, size)
+        answer = separate(_listed(on, off, size), explain=False)
+        return answer if isinstance(answer, Weights) else None
     # Functions that differ only in the order and the polarity of their inputs share one solution.
     # The Chow parameters say which inputs to invert, and sort them by strength.
     chow = [2 * (on & each).bit_count() - on.bit_count() for each in variables(size)]
     order = sorted((index for index in range(size) if chow[index]), key=lambda index: -abs(chow[index]))
-    inverted = sum(1 << index for index in order if chow[index] < 0)
-    rows = catalogue.bit_rows(len(order)) @ np.array([1 << index for index in order], np.int64) ^ inverted
-    standard = table_of(rows_of(on, size)[rows])
-    answer = _solve_rows(standard, standard ^ ones(len(order)), len(order))
-    if answer is None:
+    rows = np.array([sum(1 << index for index in order if chow[index] < 0)])
+    for index in order:
+        rows = np.concatenate([rows, rows ^ 1 << index])
+    if (standard := _solve_standard(table_of(rows_of(on, size)[rows]), len(order))) is None:
         return None
-    if isinstance(answer, Contradiction):
-        return _solve_rows(on, off, size)
     weights = [0] * size
-    for index, weight in zip(order, answer.weights, strict=True):
+    for index, weight in zip(order, standard.weights, strict=True):
         weights[index] = weight if chow[index] > 0 else -weight
-    threshold = answer.threshold + sum(weights[index] for index in order if chow[index] < 0)
-    return Weights(tuple(weights), threshold, answer.is_smallest)
+    threshold = standard.threshold + sum(weights[index] for index in order if chow[index] < 0)
+    return Weights(tuple(weights), threshold, standard.is_smallest)
 
 
 @lru_cache(maxsize=4096)
-def _solve_rows(on: int, off: int, size: int) -> Weights | Contradiction | None:
-    if size <= catalogue.MAX_INPUTS and (weights := catalogue.look_up(on, off, size)):
-        return weights
+def _solve_standard(on: int, size: int) -> Weights | None:
+    """For a function that no input ever turns off. Its lowest firing rows and highest silent ones decide it."""
+    off = on ^ ones(size)
+    if size <= catalogue.MAX_INPUTS:
+        return catalogue.look_up(on, off, size)
+    lowest, highest = on, off
+    for index, each in enumerate(variables(size)):
+        lowest &= ~(on << (1 << index) & each)
+        highest &= ~(off >> (1 << index) & ~each)
+    answer = separate(
+        _listed(on, off, size), explain=False, likely=_listed(lowest, highest, size).hardest(np.zeros(size))
+    )
+    return answer if isinstance(answer, Weights) else None
+
+
+def _listed(on: int, off: int, size: int) -> TableRows:
     rows = catalogue.bit_rows(size)
-    return separate(TableRows(rows[rows_of(on, size)], rows[rows_of(off, size)]))
+    return TableRows(rows[rows_of(on, size)], rows[rows_of(off, size)])

@@ -70,7 +70,10 @@ def _check_keyword(keyword: str, line: Line) -> None:
     if keyword in _SYMBOLIC:
         line.fail(f"{keyword} is for symbolic variables, which have no bits yet; encode them first")
     if keyword not in known:
-        line.fail(f"a PLA file has no keyword {keyword}{suggestion(keyword, known)}")
+        # Espresso passes over what it does not know, but a misspelt .type would change the function.
+        if hint := suggestion(keyword, known):
+            line.fail(f"a PLA file has no keyword {keyword}{hint}")
+        log.warning("%s:%s: ignoring the unknown keyword %s", line.file, line.number, keyword)
 
 
 def _numbers(line: Line, count: int) -> list[int]:

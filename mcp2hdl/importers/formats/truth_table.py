@@ -13,6 +13,7 @@ _WORDS = dict.fromkeys(("1.0", "t", "true", "h", "high", "yes"), "1")
 _WORDS |= dict.fromkeys(("0.0", "f", "false", "l", "low", "no"), "0")
 _ANY = ("-", "x", "?", "*", "d", "dc")
 _NUMBER = re.compile(r"[-+]?(0x[0-9a-f]{1,64}|0b[01]{1,256}|0o[0-7]{1,86}|[0-9]{1,78})")
+_BINARY = re.compile(r"0b[01x]+")
 _HINTS = {"c": "; a test with a clock pulse is no truth table", "z": "; neurons have no floating wires"}
 
 
@@ -105,7 +106,13 @@ def _width(column: Column, cells: list[str], sheet: Sheet) -> int:
     are_bits = not "".join(stated).strip("01x-") and not all(cell.startswith("0x") for cell in stated)
     if are_bits and len(stated) > 1 and len({len(cell) for cell in stated}) == 1:
         return max(len(stated[0]), 1)
+    if stated and all(_BINARY.fullmatch(cell) for cell in stated):
+        return max(map(len, stated)) - 2
     numbers = [_number(cell) or 0 for cell in stated]
+    if stated and stated[0].startswith("(") and min(numbers) < -2:
+        sheet.header.fail(
+            f"{column.name!r} has negative values; give its width, as in --bits {column.name}=8"
+        )
     large = [number for number in numbers if number > 1]
     # In a CSV file, one stray number is more likely a slip than a bus.
     if len(large) < 1 + sheet.is_csv or min(numbers) < 0:
@@ -130,7 +137,11 @@ def _bits(cell: str, width: int, is_logisim: bool) -> str | None:
         return None if "1" in bits[:-width] else bits[-width:]
     if cell in _ANY:
         return "-" * width
+    if _BINARY.fullmatch(cell) and len(digits := cell[2:].lstrip("0")) <= width:
+        return digits.replace("x", "-").rjust(width, "0")
     number = None if is_logisim else _number(cell)
+    if number is not None and cell.startswith("("):  # Digital cuts a value to the width of its pin
+        number %= 1 << width
     if number is None or not -(1 << width - 1) * (width > 1) <= number < 1 << width:
         return None
     return f"{number % (1 << width):0{width}b}"

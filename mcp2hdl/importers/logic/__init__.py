@@ -34,11 +34,23 @@ def convert(logic: Logic) -> tuple[Circuit, list[Finding]]:
         flat = _add_gates(graph, logic, sources, factor=False)
         structures.append([flat[net] for net in targets])
     network = _smallest_network(graph, functions, structures)
+    for function, root in zip(functions, network.roots, strict=True):
+        function.answer = function.answer or _as_built(network, root, function.support)
     findings = [
         Finding(net, tuple(sources[node - 1] for node in function.support), function.answer)
         for net, function in zip(logic.output_nets, functions, strict=False)
     ]
     return to_circuit(logic, network, nets), findings
+
+
+def _as_built(network: Network, root: int, support: list[int]) -> Weights | None:
+    """Merging can make one neuron of an output that was too wide to search."""
+    unit = network.units.get(root >> 1)
+    if unit is None or max(unit.nodes, default=0) > network.inputs:
+        return None
+    unit = unit.inverted() if root & 1 else unit
+    weights = dict(unit.terms)
+    return Weights(tuple(weights.get(node, 0) for node in support), unit.threshold, is_smallest=unit.is_plain)
 
 
 def _add_gates(graph: Graph, logic: Logic, sources: Sequence[str], factor: bool) -> dict[str, int]:

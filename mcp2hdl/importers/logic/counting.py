@@ -69,7 +69,9 @@ def on_other_outputs(graph: Graph, functions: Sequence[Function]) -> dict[int, i
         index = min(waiting, key=lambda each: abs(each - last))
         tried[index] = len(columns.literals)
         on, off = columns.marks(functions[index])
-        if isinstance(answer := separate(TableRows(columns.values[on], columns.values[off])), Weights):
+        if isinstance(
+            answer := separate(TableRows(columns.values[on], columns.values[off]), explain=False), Weights
+        ):
             found[index] = columns.add(graph, columns.literals, answer)
             del tried[index]
     return found

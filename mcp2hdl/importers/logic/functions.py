@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...progress import progress
 from ...threshold_functions import Contradiction, Weights, decide, separate
@@ -50,19 +50,13 @@ def study(graph: Graph, wanted: Sequence[tuple[int, int]]) -> list[Function]:
         for function in functions:
             if (size := len(function.support)) <= MAX_TABLE_INPUTS:
                 inputs = dict(zip(function.support, variables(size), strict=True))
-                on, off = function.tables = _pair(
-                    graph.simulate(inputs, ones(size), (function.on, function.off))
-                )
-                function.answer = decide(on, off, size)
+                on, off = graph.simulate(inputs, ones(size), (function.on, function.off))
+                function.tables, function.answer = (on, off), decide(on, off, size)
             elif function.answer is None and size <= MAX_INPUTS and failures < _MAX_FAILED_SEARCHES:
                 _search_diagram(graph, function)
                 failures += function.answer is None
             bar.update()
     return functions
-
-
-def _pair(values: list[int]) -> tuple[int, int]:
-    return values[0], values[1]
 
 
 def _set_bits(mask: int) -> list[int]:
@@ -106,5 +100,18 @@ def _search_diagram(graph: Graph, function: Function) -> None:
             on, off = diagram.add(graph, order, literals)
         except TooLarge:
             continue
-        function.support, function.answer = order, separate(DiagramRows(diagram, on, off))
+        places = sorted(range(len(order)), key=order.__getitem__)
+        function.support, function.answer = (
+            sorted(order),
+            _reordered(separate(DiagramRows(diagram, on, off)), places),
+        )
         return
+
+
+def _reordered(answer: Weights | Contradiction | None, places: list[int]) -> Weights | Contradiction | None:
+    def moved(row: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(row[place] for place in places)
+
+    if isinstance(answer, Contradiction):
+        return Contradiction(tuple(map(moved, answer.firing)), tuple(map(moved, answer.silent)))
+    return answer and replace(answer, weights=moved(answer.weights))

@@ -41,6 +41,10 @@ class Unit:
     def weights(self) -> Weights:
         return Weights(tuple(weight for _, weight in self.terms), self.threshold)
 
+    @property
+    def is_plain(self) -> bool:
+        return all(abs(weight) == 1 for _, weight in self.terms)
+
     def inverted(self) -> "Unit":
         return Unit(tuple((node, -weight) for node, weight in self.terms), 1 - self.threshold)
 

@@ -45,13 +45,33 @@ def to_circuit(logic: Logic, network: Network, nets: Mapping[str, int]) -> Circu
         unit = network.units.get(literal >> 1) or Unit.over([literal & ~1], Weights((1,), 1))
         return unit.inverted() if literal & 1 else unit
 
-    elements: list[Element] = [Delay(net, latch.input, latch.initial) for net, latch in logic.latches.items()]
+    elements: list[Element] = [*_delays(logic, signals, network.roots, taken)]
     elements += [neuron(named[node][1], unit_of(named[node][0])) for node in sorted(network.units)]
     for net, literal in copies.items():
         elements.append(Bus(net, signals[literal]) if literal in signals else neuron(net, unit_of(literal)))
         signals.setdefault(literal, net)
     elements += [Bus(port, bits_of(port, width)) for port, width in logic.outputs.items() if width > 1]
     return Circuit(logic.name, logic.inputs, list(logic.outputs), elements)
+
+
+def _delays(logic: Logic, signals: Mapping[int, str], roots: list[int], taken: set[str]) -> Iterator[Delay]:
+    """A ring of latches with no neuron in it has no width to go by, so one of them picks a bit."""
+    read = {
+        net: signals.get(root)
+        for net, root in zip(logic.latches, roots[len(logic.output_nets) :], strict=True)
+    }
+    walks: dict[str, str] = {}
+    closing = set()
+    for start in read:
+        net: str | None = start
+        while net in read and net not in walks:
+            walks[net], net = start, read[net]
+        if net in read and walks[net] == start:
+            closing.add(net)
+    for net, latch in logic.latches.items():
+        picked = (f"{latch.input}[{'0' * zeros}]" for zeros in count(1))
+        source = next(each for each in picked if each not in taken) if net in closing else latch.input
+        yield Delay(net, source, latch.initial)
 
 
 def _inner_names(

@@ -73,7 +73,7 @@ def _taken_in(outer: Unit, node: int, inner: Unit) -> Unit | None:
     """One neuron that does what `outer` does, without reading `node`, which is `inner`."""
     support = sorted({*outer.nodes, *inner.nodes} - {node})
     merged = _by_dominance(outer, node, inner)
-    if len(support) <= _MAX_TABLE_INPUTS and not (merged and _is_plain(merged)):
+    if len(support) <= _MAX_TABLE_INPUTS and not (merged and merged.is_plain):
         columns = dict(zip(support, bit_rows(len(support)).T.astype(np.int64), strict=True))
         zeros = np.zeros(1 << len(support), np.int64)
         for each, unit in (node, inner), (0, outer):
@@ -84,10 +84,6 @@ def _taken_in(outer: Unit, node: int, inner: Unit) -> Unit | None:
         weights = smallest(table, table ^ ones(len(support)), len(support))
         merged = weights and Unit.over([2 * each for each in support], weights)
     return merged if merged and all(abs(weight) <= _MAX_WEIGHT for _, weight in merged.terms) else None
-
-
-def _is_plain(unit: Unit) -> bool:
-    return all(abs(weight) == 1 for _, weight in unit.terms)
 
 
 def _by_dominance(outer: Unit, node: int, inner: Unit) -> Unit | None:
