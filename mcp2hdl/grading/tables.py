@@ -11,7 +11,7 @@ from ..files import read_text
 from ..names import Namespace
 from ..spec import Expectation
 from ..spec.expect_tables import fit_problems, parse_table
-from ..trace_files.cells import split
+from ..trace_files.cells import separator_of, split
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 
@@ -60,9 +60,10 @@ def read_table(path: Path, outputs: Sequence[str]) -> Table:
         message = f"there is no column {strangers[0]!r}{suggestion(strangers[0], ports)}"
         raise InputError(Problem(message, path, header))
     if not outputs:
-        after_bar = text.split("\n")[header - 1].strip(" |").split("|")[1:]
-        if len(after_bar) == 1:
-            outputs = [*_ports(dict.fromkeys(split(after_bar[0].replace(",", " "), " "), ()))]
+        sides = text.split("\n")[header - 1].strip(" |").split("|")
+        if len(sides) == 2:
+            before_bar = [*filter(None, split(sides[0].removesuffix('"'), separator_of(sides[0])))]
+            outputs = [_port(heading)[0] for heading in rows.columns[len(before_bar) :]]
         else:
             outputs = _likely_outputs(columns, ports)
             log.warning(f"{path}: taking {', '.join(outputs)} for the outputs; --outputs names others")
@@ -116,6 +117,6 @@ def _likely_outputs(columns: Mapping[str, Sequence[int | None]], ports: Mapping[
         widths = [ports[_port(heading)[0]].bits for heading in given]
         rows = list(zip(*(columns[heading] for heading in given), strict=False))
         free = (sum(width for width, cell in zip(widths, row, strict=True) if cell is None) for row in rows)
-        if len(set(rows)) == len(rows) and sum(1 << bits for bits in free) >= 1 << sum(widths):
+        if len(set(rows)) == len(rows) and sum(1 << bits for bits in free) == 1 << sum(widths):
             return names[count:]
     return names[-1:]

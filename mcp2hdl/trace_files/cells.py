@@ -32,7 +32,7 @@ def separator_of(row: str) -> str:
 
 
 def split(line: str, separator: str) -> list[str]:
-    """The cells of one line, without the empty ones at its end. A space also stands for bars."""
+    """The cells of one line, without the empty ones at its end. A bar is no cell."""
     if separator == " " and '"' not in line:
         return line.replace("|", " ").split()
     try:
@@ -43,7 +43,7 @@ def split(line: str, separator: str) -> list[str]:
         raise InputError(f"this is not a row of a table: {error}") from None
     while cells and not cells[-1]:
         cells.pop()
-    return [cell for cell in cells if cell != "|"] if separator == " " else cells
+    return [cell for cell in cells if cell != "|"]
 
 
 def whole_number(cell: str, separator: str = ",") -> int:
