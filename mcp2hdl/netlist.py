@@ -4,8 +4,9 @@ A literal is a net, perhaps inverted: 2 * net, plus 1 if inverted. Net 0 is the 
 has `inputs` and `outputs`, which are literals, and a `source` that names the neuron it was made for.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Self
 
 from .circuit import Circuit
@@ -99,6 +100,16 @@ class Chain(Node):
     positions: tuple[Position, ...]
     has_carry_out: bool
     guest: Literal = FALSE
+
+    def places(self) -> Iterator[tuple[Position, Word, Literal | None]]:
+        """Each position with its inputs, and its total if that is wanted."""
+        inputs, totals = iter(self.inputs[1:]), iter(self.outputs)
+        for position in self.positions:
+            yield (
+                position,
+                tuple(islice(inputs, position.width)),
+                next(totals) if position.has_total else None,
+            )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,8 @@
 """Evaluate a flat netlist in plain Python, a bit of an integer per vector, to test passes without export."""
 
-
 import numpy as np
 
 from mcp2hdl import Trace
-from mcp2hdl.gateware.primitives.places import places
 from mcp2hdl.netlist import Adder, Chain, Table
 
 
@@ -38,7 +36,7 @@ def run_netlist(netlist, circuit, inputs):
         else:
             assert isinstance(node, Chain)
             carry = read(node.inputs[0])
-            for position, pins, total in places(node):
+            for position, pins, total in node.places():
                 passes = look_up(position.propagate, pins)
                 if total is not None:
                     write(total, passes ^ carry)

@@ -11,7 +11,6 @@ from amaranth import Instance as Submodule
 from ..names import Namespace, PortNames
 from ..netlist import Adder, Chain, Hardware, Instance, Netlist, Node, Operation, Register, Table
 from .primitives import EMITTERS
-from .primitives.places import places
 from .wires import Wires
 
 _OPERATORS: dict[str, Callable[..., Value]] = {
@@ -134,7 +133,7 @@ class Body:
     def _add_chain(self, node: Chain) -> None:
         wires, name = self.wires, self.wires.name(node.outputs[0])
         carry = wires[node.inputs[0]]
-        for index, (position, pins, total) in enumerate(places(node)):
+        for index, (position, pins, total) in enumerate(node.places()):
             passes = wires.named(f"{name}_p{index}", wires.gates(position.propagate, pins, name))
             if total is not None:
                 value = passes ^ carry

@@ -7,7 +7,7 @@ from amaranth import Const, Value
 
 from ...netlist import FALSE, TRUE, Chain, Position, Table
 from ..wires import Wires
-from .places import places, tied, widened
+from .pins import tied, widened
 
 _IDLE = Position(0, 0, 0, has_total=False), (), None
 
@@ -23,7 +23,7 @@ def emit(wires: Wires, cells: Sequence[Table | Chain]) -> None:
 
 
 def _chain(wires: Wires, chain: Chain) -> None:
-    name, halves = wires.name(chain.outputs[0]), [*places(chain), _IDLE]
+    name, halves = wires.name(chain.outputs[0]), [*chain.places(), _IDLE]
     carry: Value = wires[FALSE]  # never read, and written as x
     for first in range(0, len(chain.positions), 2):
         pins: dict[str, Any] = {"i_CIN": carry}

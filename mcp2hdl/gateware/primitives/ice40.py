@@ -12,7 +12,7 @@ from amaranth import Const
 from ... import truth
 from ...netlist import FALSE, TRUE, Chain, Literal, Table
 from ..wires import Wires
-from .places import places, tied
+from .pins import tied
 
 _PINS = "I0", "I1", "I2", "I3"
 _, _I1, _I2, _I3 = truth.variables(4)
@@ -59,7 +59,7 @@ def _chain(wires: Wires, chain: Chain, feed: tuple[Literal, Literal] | None) -> 
         wires.instance(
             "SB_CARRY", chain, "feed", a_keep=1, **tied(wires, _PINS[:2], feed, FALSE), i_CI=start, o_CO=carry
         )
-    for index, (_position, addends, total) in enumerate(places(chain)):
+    for index, (_position, addends, total) in enumerate(chain.places()):
         if total is not None:
             function = (_I1 ^ _I2 ^ _I3 if addends else _I3) ^ truth.ones(4) * (total & 1)
             pins = tied(wires, _PINS[:3], (FALSE, *addends), FALSE)

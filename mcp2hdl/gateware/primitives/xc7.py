@@ -6,7 +6,7 @@ from amaranth import Cat, Const, Value
 
 from ...netlist import FALSE, TRUE, Chain, Node, Table, Word
 from ..wires import Wires
-from .places import places, tied, widened
+from .pins import tied, widened
 
 _PINS = [f"I{index}" for index in range(6)]
 
@@ -45,7 +45,7 @@ def _dual(wires: Wires, node: Node, inputs: Word, init: int, o6: Value, o5: Valu
 
 
 def _chain(wires: Wires, chain: Chain) -> None:
-    name, every = wires.name(chain.outputs[0]), list(places(chain))
+    name, every = wires.name(chain.outputs[0]), list(chain.places())
     entry = {"i_CI": wires[FALSE], "i_CYINIT": wires[chain.inputs[0]]}
     for first in range(0, len(every), 4):
         selects, generates = [wires[FALSE]] * 4, [wires[FALSE]] * 4

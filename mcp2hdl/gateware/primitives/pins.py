@@ -1,20 +1,12 @@
 """What the emitters have in common."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 from amaranth import Value
 
 from ... import truth
-from ...netlist import Chain, Literal, Position, Word
+from ...netlist import Literal
 from ..wires import Wires
-
-
-def places(chain: Chain) -> Iterator[tuple[Position, Word, Literal | None]]:
-    """Each position with its inputs, and its total if that is wanted."""
-    inputs, totals = iter(chain.inputs[1:]), iter(chain.outputs)
-    for position in chain.positions:
-        yield position, tuple(islice(inputs, position.width)), next(totals) if position.has_total else None
 
 
 def widened(function: int, size: int, to: int) -> int:
