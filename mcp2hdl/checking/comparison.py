@@ -18,7 +18,7 @@ from .vectors import counting, every_vector, random_vectors, runs, sample
 QUICK, THOROUGH = 150_000_000, 4_000_000_000
 _BATCH_VALUES = 1 << 21
 _SAMPLED = 2048, 1 << 17
-_MOST_INPUTS = 28
+_MOST_INPUTS, _MOST_INPUTS_WITH_STATE = 28, 18
 
 
 class Comparison:
@@ -70,8 +70,8 @@ class Comparison:
         if self.width > _MOST_INPUTS or (self.cost << self.width > effort and self.width > 10):
             return None, None
         if self.subject.ports.controls:
-            in_flight = self.width * self.subject.latency
-            return self._explore(effort) if in_flight + self.width < _MOST_INPUTS else (None, None)
+            in_flight = self.width * (self.subject.latency + 1)
+            return self._explore(effort) if in_flight <= _MOST_INPUTS_WITH_STATE else (None, None)
         with progress("checking", 1 << self.width, "vector") as bar:
             for vectors in every_vector(self.width, self.batch):
                 if (failure := self.try_vectors(with_controls(vectors))) is not None:

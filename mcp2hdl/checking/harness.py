@@ -161,7 +161,7 @@ module {DRIVER};
         status = $fread(row, source);
         stimulus = row[{width - 1}:0];
         #1000 {writes}
-        {"clk = 1; #1000 clk = 0;" if subject.ports.controls else ""}
+        {"clk = 1; #1000 clk = 0; #1000;" if subject.ports.controls else ""}
       end
       $fclose(source);
       $fclose(sink);

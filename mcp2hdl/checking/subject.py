@@ -111,6 +111,8 @@ class Subject:
         faults = self._port_faults("input", self.input_widths, gates.inputs.keys())
         faults += self._port_faults("output", self.output_widths, gates.outputs.keys())
         faults += gates.faults
+        if self.is_ours and self.file is None and gates.needs_reset:
+            faults.append("a register has no initial value")
         if not self.ports.controls and len(gates.state):
             faults.append("the module has registers, and the spec has no delay")
         if "clk" in self.ports.controls and "clk" in gates.inputs and not faults and self._reads_clock():

@@ -44,7 +44,9 @@ def test_statements_and_instances(need):
         if (x[0]) total <= total + x[3:1];
         if (x[4]) memory[x[6:5]] <= total;
       end
-      always @* casez (x[3:0]) 4'b1??0: chosen = 1; 4'b11??, 4'b0001: chosen = x[7:4]; default: chosen = 7; endcase
+      always @* casez (x[3:0])
+        4'b1??0: chosen = 1; 4'b11??, 4'b0001: chosen = x[7:4]; default: chosen = 7;
+      endcase
       always @(x) begin : scan
         integer k;
         highest = 15;

@@ -48,7 +48,7 @@ def yosys_models(family):
 
 
 def instances(family, synchronous):
-    """Each primitive with its defaults and with random parameters: the Verilog, and a name for each output."""
+    """Each primitive with its defaults and with random parameters: the Verilog, and each output's name."""
     dice, lines, owners = random.Random(0), [], []
     for primitive in primitives_of(family):
         header, is_register = primitive.text.split("\n")[0], "always" in primitive.text
@@ -89,7 +89,8 @@ def test_models_equal_those_of_yosys(need, family, simulator):
     assert not any(primitive.text.split("\n")[0] in added for primitive in primitives_of(family))
     theirs = run_module("icarus", verilog + yosys_models(family), rows, len(owners), clocked=True)
     ours = run_module(simulator, verilog, rows, len(owners), clocked=True)
-    assert sorted({owners[column] for column in np.nonzero(ours != theirs)[1]}) == []
+    first = int(simulator == "icarus")  # at power-up, a flip-flop on the falling edge races its clock
+    assert sorted({owners[column] for column in np.nonzero(ours[first:] != theirs[first:])[1]}) == []
     assert ours[100:].max() == 1
 
 
