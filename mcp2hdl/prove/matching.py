@@ -20,7 +20,7 @@ from .graph import Graph, Word
 from .sweeping import Sweeper
 from .thresholds import equivalent_cut
 
-_BY_TABLE, _AFTER_A_SUM, _BY_SAT = Effort(3000, 0), Effort(200_000, 50_000), Effort(200_000, 20_000)
+_BY_TABLE, _AFTER_A_SUM, _BY_SAT = Effort(3000, 0), Effort(200_000, 50_000), Effort(200_000, 3000)
 
 
 class Guide(Protocol):

@@ -8,22 +8,22 @@ from typing import Literal
 
 import numpy as np
 
-from ..circuit import Circuit
+from ..circuit import Circuit, Shape
 from ..diagnostics import counted
 from ..names import port_names
 from ..netlist import Hardware
-from ..readback import Gates
+from ..readback import Gates, Literals
 from ..trace import Trace
-from .deciding import Deadline, Effort, OutOfTime, equal_nearby, settle
+from .deciding import Deadline, Effort, OutOfTime, Pair, equal_nearby, settle
 from .guessing import Guesses
 from .hints import Hints
 from .matching import Matcher, WrongHint
 from .refuting import MOST_TICKS, failing_row, failing_run
 from .registers import alike_registers, paired
-from .sweeping import Sweeper, Unrelated
+from .sweeping import Signatures, Sweeper
 from .timing import Machine, Obstacle, Stored, machine_of
 
-_AT_THE_OUTPUTS = Effort(20_000, 20_000)
+_AT_THE_OUTPUTS = Effort(20_000, 3000)
 _SHOWN_NAMES = 3
 
 
@@ -37,7 +37,7 @@ class Proof:
 
 
 def prove(circuit: Circuit, gates: Gates, hardware: Hardware | None = None, seconds: float = 120) -> Proof:
-    """`gates` must have the circuit's ports. `hardware` gives their names, the latency, and hints."""
+    """`hardware` gives the ports' names, the latency, and hints. Without it there is no pipeline."""
     if gates.faults or gates.may_be_undefined:
         return Proof("unknown", gates.faults[0] if gates.faults else "an output may be x")
     attempt = _Attempt(circuit, gates, hardware, Deadline(seconds))
@@ -63,10 +63,17 @@ class _Attempt:
         self.activity: Callable[[], str] = lambda: "before any neuron was reached"
 
     def run(self) -> Proof:
-        found = None
+        circuit, gates, ports, found = self.circuit, self.gates, self.ports, None
+        if not (
+            _have_widths(gates.inputs, ports.inputs, circuit.inputs)
+            and _have_widths(gates.outputs, ports.outputs, circuit.output_shapes)
+            and gates.inputs.keys() >= set(ports.controls)
+            and (ports.controls or not (circuit.clocked or len(gates.state)))
+        ):
+            raise Obstacle("the ports are not the spec's")
         if self.hardware is not None:
             # Hints that were made for another circuit do not even have the right keys.
-            with suppress(WrongHint, Unrelated, LookupError):
+            with suppress(WrongHint, LookupError):
                 found = self._with_hints(self.hardware, self._machine())
         return found or self._without_hints(self._machine())
 
@@ -102,14 +109,17 @@ class _Attempt:
         given = {here[wire] >> 1: literal ^ here[wire] & 1 for wire, literal in there.items() if wire in here}
         wires = {literal >> 1 for literal in hints.literals.values()}
         wanted = sweeper.merge(hints.graph, self._results(matcher, pairs), given, nodes, wires)
-        with suppress(OutOfTime):
-            ones = self._difference(machine, wanted, pairs, sweeper.matched, self.deadline.share(0.5))
-            return (
-                self._proved(matcher, pairs)
-                if ones is None
-                else self._refuted(failing_row(self.circuit, machine, ones))
+        try:
+            # Hints that do not fit the file may still lead to a counterexample, but seldom to a proof.
+            deadline = self.deadline.share(0.25 if sweeper.mismatches else 0.75)
+            ones = _difference(
+                self._obligations(machine, wanted, pairs), sweeper.signatures, sweeper.matched, deadline
             )
-        return None
+        except OutOfTime:
+            return None
+        if ones is None:
+            return self._proved(matcher, pairs)
+        return _refuted(failing_row(self.circuit, machine, ones))
 
     def _without_hints(self, machine: Machine) -> Proof:
         circuit = self.circuit
@@ -117,23 +127,21 @@ class _Attempt:
         given = self._given(machine.inputs, {wire: each.literal for wire, each in pairs.items()})
         guide = Guesses(circuit, self.gates, machine, given)
         matcher = self._matched(Matcher(self.flat, guide, given, self.deadline))
-        names = ", ".join(matcher.unmatched[:_SHOWN_NAMES]) + ", ..." * (
-            len(matcher.unmatched) > _SHOWN_NAMES
+        names = ", ".join(
+            matcher.unmatched[:_SHOWN_NAMES] + ["..."] * (len(matcher.unmatched) > _SHOWN_NAMES)
         )
-        self.activity = lambda: "in SAT" + f", as no wire was shown to equal {names}" * bool(names)
-        ones = self._difference(machine, self._results(matcher, pairs), pairs, matcher.signals, self.deadline)
+        self.activity = lambda: f"in SAT, as no wire was shown to equal {names}" if names else "in SAT"
+        obligations = self._obligations(machine, self._results(matcher, pairs), pairs)
+        ones = _difference(obligations, guide.signatures, matcher.signals, self.deadline)
         if ones is None:
             return self._proved(matcher, pairs)
         run = failing_row(circuit, machine, ones)
         if run is None and circuit.clocked:
-            self.activity = lambda: (
-                "in the search for a failing run, after induction over the registers failed"
-            )
+            unpaired = "the registers do not match the spec's state bit for bit"
+            self.activity = lambda: f"in the search for a failing run; {unpaired}"
             run = failing_run(circuit, machine, self.deadline)
-            reason = f"no run of {MOST_TICKS} ticks fails, but the registers do not match the spec's state bit for bit"
-        else:
-            reason = "the outputs depend on more than the spec's inputs"
-        return self._refuted(run) or Proof("unknown", reason)
+            return _refuted(run) or Proof("unknown", f"no run of {MOST_TICKS} ticks fails, but {unpaired}")
+        return _refuted(run) or Proof("unknown", "the outputs depend on more than the spec's inputs")
 
     def _matched(self, matcher: Matcher) -> Matcher:
         self.activity = lambda: f"at {matcher.working_on}"
@@ -145,23 +153,13 @@ class _Attempt:
         following = self.flat.next_state[np.isin(self.flat.state, list(pairs))]
         return matcher.literals(np.concatenate([*self.flat.outputs.values(), following]))
 
-    def _difference(
-        self,
-        machine: Machine,
-        wanted: list[int],
-        pairs: Mapping[int, Stored],
-        near: Container[int],
-        deadline: Deadline,
-    ) -> frozenset[int] | None:
-        graph = machine.graph
+    def _obligations(self, machine: Machine, wanted: list[int], pairs: Mapping[int, Stored]) -> list[Pair]:
+        """Each of the spec's results, with the Verilog's literal that must equal it."""
         shown = [literal for name in self.flat.outputs for literal in machine.outputs[name]]
-        open_pairs = list(zip(wanted[: len(shown)], shown, strict=True))
-        for stored, literal in zip(pairs.values(), wanted[len(shown) :], strict=True):
-            open_pairs.append((graph.choose(machine.reset, stored.initial, literal), stored.following))
-        left = [
-            each for each in open_pairs if not equal_nearby(graph, [each], near, _AT_THE_OUTPUTS, deadline)
+        return list(zip(wanted[: len(shown)], shown, strict=True)) + [
+            (machine.graph.choose(machine.reset, stored.initial, literal), stored.following)
+            for stored, literal in zip(pairs.values(), wanted[len(shown) :], strict=True)
         ]
-        return settle(graph, left, deadline)
 
     def _proved(self, matcher: Matcher, pairs: Mapping[int, Stored]) -> Proof:
         methods = ["algebraic rewriting of its adders" if matcher.by_algebra else "truth tables and SAT"]
@@ -169,7 +167,23 @@ class _Attempt:
         methods += [f"a latency of {counted(self.latency, 'tick')}"] * bool(self.latency)
         return Proof("proved", ", ".join(methods))
 
-    def _refuted(self, run: Trace | None) -> Proof | None:
-        if run is not None and self.circuit.clocked:  # the difference must reach the end of the pipeline
-            run = run.select(np.minimum(np.arange(len(run) + self.latency), len(run) - 1))
-        return None if run is None else Proof("refuted", "SAT found a difference", run)
+
+def _difference(
+    obligations: list[Pair], signatures: Signatures, near: Container[int], deadline: Deadline
+) -> frozenset[int] | None:
+    """The sources at 1 where an obligation fails, or None once all are proved."""
+    if (ones := signatures.difference(obligations)) is not None:
+        return ones
+    graph = signatures.graph
+    left = [each for each in obligations if not equal_nearby(graph, [each], near, _AT_THE_OUTPUTS, deadline)]
+    return settle(graph, left, deadline)
+
+
+def _refuted(run: Trace | None) -> Proof | None:
+    return None if run is None else Proof("refuted", "an output differs", run)
+
+
+def _have_widths(
+    found: Mapping[str, Literals], ports: Mapping[str, str], shapes: Mapping[str, Shape]
+) -> bool:
+    return all(len(found.get(ports.get(name, ""), ())) == shape.width for name, shape in shapes.items())

@@ -8,18 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..readback import FALSE
-from .deciding import Deadline, Effort, equal_nearby
+from .deciding import Deadline, Effort, Pair, equal_nearby
 from .graph import Graph, Word, lanes_of
 
 LANES = 1024
 _ALL_LANES = (1 << LANES) - 1
 _FOR_A_GUESS, _FOR_A_NAME = Effort(300, 300), Effort(20_000, 5000, levels=8)
 _GUESSES = 2
-_MOST_MISMATCHES = 20
-
-
-class Unrelated(Exception):
-    """Wires that should be equal by their names are not."""
+_MOST_MISMATCHES = 8  # by then the difference is real, and nothing after it will match
 
 
 def packed(rows: NDArray[np.uint8]) -> list[int]:
@@ -66,6 +62,14 @@ class Signatures:
         """The literal of this node that has these values, if either has."""
         return {0: 2 * node, _ALL_LANES: 2 * node + 1}.get(self.of(2 * node) ^ lanes)
 
+    def difference(self, pairs: Iterable[Pair]) -> frozenset[int] | None:
+        """The sources at 1 in a lane on which some pair differs."""
+        for first, second in pairs:
+            if lane := (self.of(first) ^ self.of(second)).bit_length():
+                sources = (node for node in range(len(self.values)) if not self.graph.is_gate(node))
+                return frozenset(node for node in sources if self.values[node] >> lane - 1 & 1)
+        return None
+
     def matching(self, lanes: int, most: int, after: int = 0) -> list[int]:
         """Literals with these values among the nodes that the graph first had, from the node `after` on."""
         nodes = self._alike.get(self._key(lanes), [])
@@ -77,7 +81,7 @@ class Signatures:
 class Sweeper:
     def __init__(self, graph: Graph, deadline: Deadline) -> None:
         self.graph, self.deadline, self.signatures = graph, deadline, Signatures(graph)
-        self._size, self._mismatches = len(graph), 0
+        self._size, self.mismatches = len(graph), 0
         self.matched: set[int] = set()
         """Nodes that both graphs have. Windows end at them."""
 
@@ -99,7 +103,7 @@ class Sweeper:
         for node in gates:
             kind, a, b, c = other.nodes[node]
             literal = graph.gate(kind, known[a >> 1] ^ a & 1, known[b >> 1] ^ b & 1, known[c >> 1] ^ c & 1)
-            if node in wires:
+            if node in wires and self.mismatches < _MOST_MISMATCHES:
                 self.deadline.check()
                 if node in named:
                     literal = self._as_named(literal, named[node])
@@ -122,9 +126,7 @@ class Sweeper:
         named = self.signatures.oriented(node, self.signatures.of(literal))
         if named is not None and self._first_equal(literal, [named], _FOR_A_NAME) is not None:
             return named
-        self._mismatches += 1
-        if self._mismatches > _MOST_MISMATCHES:
-            raise Unrelated
+        self.mismatches += 1
         return literal
 
     def _as_guessed(self, literal: int) -> int:
