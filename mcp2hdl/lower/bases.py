@@ -17,15 +17,15 @@ _FEWEST_ROWS, _FEWEST_INPUTS = 4, 16
 _MOST_BASES = 12
 _STARTS = 24
 # What a base is taken to cost, in differences for each bit of its count. Trials take turns.
-_PRICES = 2, 1.3, 3
+_PRICES = 2, 1000, 3, 1.3, 1000
 
 
-def derive_from_bases(jobs: list[Job], shared: SharedSums, seed: int, groups: bool) -> list[Job]:
+def derive_from_bases(jobs: list[Job], shared: SharedSums, seed: int) -> list[Job]:
     readers = Counter(literal for job in jobs for literal, weight in job.form.terms.items() if weight & 1)
     literals = sorted(literal for literal, count in readers.items() if count > 0.75 * len(jobs))
     if len(literals) < _FEWEST_INPUTS:
         return []
-    if seed % 2 and len(literals).bit_count() == 1:
+    if seed % 3 == 1 and len(literals).bit_count() == 1:
         literals.pop()  # a count of one fewer has a bit fewer, and needs no half adders
     odd = np.array(
         [[_sign_if_odd(job.form.terms.get(each, 0)) for each in literals] for job in jobs], np.float32
@@ -34,7 +34,7 @@ def derive_from_bases(jobs: list[Job], shared: SharedSums, seed: int, groups: bo
     if len(dense) < _FEWEST_ROWS:
         return []
     rows = odd[dense]
-    bases = _chosen(rows, _MOST_BASES if groups else 1, _PRICES[seed % len(_PRICES)])
+    bases = _chosen(rows, _PRICES[seed % len(_PRICES)])
     group, signs = _nearest(rows, bases)
     made: list[Job] = []
     for index in reversed(range(len(bases))):
@@ -47,11 +47,11 @@ def derive_from_bases(jobs: list[Job], shared: SharedSums, seed: int, groups: bo
     return made
 
 
-def _chosen(rows: Signs, most: int, price: float) -> Signs:
+def _chosen(rows: Signs, price: float) -> Signs:
     """Add one base at a time, while it saves more differences than its own adders are worth."""
     price *= rows.shape[1].bit_length()
     best, least = rows[:0], float("inf")
-    while len(best) < most:
+    while len(best) < _MOST_BASES:
         fit = abs(rows @ best.T).max(axis=1, initial=0)
         promise = np.maximum(abs(rows @ rows.T) - fit, 0).sum(axis=1)
         seeds = np.argsort(-promise, kind="stable")[:_STARTS]

@@ -63,8 +63,8 @@ def flatten(netlist: Netlist) -> Netlist:
     )
 
 
-def levels(nodes: Sequence[Node]) -> list[list[Node]]:
-    """Each node in the first list after those of its drivers. Nothing waits for a register."""
+def dependencies(nodes: Sequence[Node]) -> graphlib.TopologicalSorter[int]:
+    """Each node's index, after those of its drivers. Nothing waits for a register."""
     driver = {
         net_of(literal): index
         for index, node in enumerate(nodes)
@@ -74,6 +74,12 @@ def levels(nodes: Sequence[Node]) -> list[list[Node]]:
     sorter: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
     for index, node in enumerate(nodes):
         sorter.add(index, *{driver[net] for literal in node.inputs if (net := literal >> 1) in driver})
+    return sorter
+
+
+def levels(nodes: Sequence[Node]) -> list[list[Node]]:
+    """Each node in the first list after those of its drivers."""
+    sorter = dependencies(nodes)
     sorter.prepare()
     found = []
     while ready := sorted(sorter.get_ready()):

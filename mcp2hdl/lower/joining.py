@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from ..netlist import FALSE, Chain, Netlist, Node, Position, Register, net_of
+from ..netlist import FALSE, Chain, Netlist, Node, Position, Register, Word, net_of
 from ..targets import Target
-from .cost import delay
+from .flatten import dependencies
 
 _LONGEST_RUN = 40  # places, so that a run is easy to put beside the cells that it reads
 _OPEN_RUNS = 8
@@ -24,80 +24,92 @@ def join_chains(netlist: Netlist, target: Target, stretch: float) -> Netlist:
         _Stage(list(nodes), target)
         for _, nodes in groupby(netlist.nodes, key=lambda node: isinstance(node, Register) and node.pipeline)
     ]
-    deadline = stretch * max((max(stage.to_go) for stage in stages), default=0)
+    deadline = stretch * max((max(stage.to_go.values(), default=0) for stage in stages), default=0)
     return replace(netlist, nodes=tuple(node for stage in stages for node in stage.joined(deadline)))
 
 
 @dataclass(eq=False)
 class _Run:
-    """`start` is when a further chain would seem to start."""
+    """`carry` is when the last carry seems to arrive."""
 
-    start: float = 0
+    carry: float = 0
     length: int = 0
     chains: list[Chain] = field(default_factory=list)
 
 
 class _Stage:
-    """`to_go` is the delay from each node's inputs to the end of the stage."""
+    """`to_go` is the delay from each net to the end of the stage, and `from_start` that from a chain's start."""
 
     def __init__(self, nodes: list[Node], target: Target) -> None:
         self.nodes, self.target = nodes, target
-        driver = {
-            net_of(literal): index
-            for index, node in enumerate(nodes)
-            if not isinstance(node, Register)
-            for literal in node.outputs
-        }
-        self.drivers = [
-            {driver[net] for each in node.inputs if (net := each >> 1) in driver} for node in nodes
-        ]
-        self.readers: dict[int, list[int]] = defaultdict(list)
-        for index, drivers in enumerate(self.drivers):
-            for each in drivers:
-                self.readers[each].append(index)
-        self.to_go = [0.0] * len(nodes)
-        for index in reversed(range(len(nodes))):
-            after = max((self.to_go[reader] for reader in self.readers[index]), default=0)
-            self.to_go[index] = delay(target, nodes[index]) + after
+        self.arrival: dict[int, float] = defaultdict(float)
+        self.to_go: dict[int, float] = defaultdict(float)
+        self.from_start: dict[int, float] = {}
+        for index, node in reversed(list(enumerate(nodes))):
+            if isinstance(node, Chain):
+                delay = 0.0
+                for _, pins, total in reversed(list(node.places())):
+                    after = 0 if total is None else self.to_go[net_of(total)] + target.chain_delay
+                    delay = max(delay + target.carry_delay, after)
+                    self._need(pins, delay)
+                self._need(node.inputs[:1], delay)
+                self.from_start[index] = delay
+            elif not isinstance(node, Register):
+                self._need(node.inputs, self.to_go[net_of(node.outputs[0])] + target.lut_delay)
 
     def joined(self, deadline: float) -> Iterator[Node]:
-        """Take the nodes as they become ready. A run is open until something reads it, so none waits for itself."""
-        target, missing = self.target, [len(drivers) for drivers in self.drivers]
-        arrival = [0.0] * len(self.nodes)
-        ready = [(0.0, index) for index, count in enumerate(missing) if not count]
+        """A run is open until something reads it, so that none waits for itself."""
         runs: list[_Run] = []
         run_of: dict[int, _Run] = {}
-        while ready:
-            start, index = heapq.heappop(ready)
-            node = self.nodes[index]
-            read = {run_of.get(each) for each in self.drivers[index]}
+        for index, node in self._as_they_are_ready():
+            read = {run_of.get(net_of(literal)) for literal in node.inputs}
             for run in [run for age, run in enumerate(reversed(runs)) if run in read or age >= _OPEN_RUNS]:
                 runs.remove(run)
-                yield _joined(run.chains, target)
+                yield _joined(run.chains, self.target)
             if isinstance(node, Chain):
-                latest = (
-                    start + max(0, deadline - self.to_go[index] - start) / 2
-                )  # later chains need time too
-                run = run_of[index] = _run_for(node, runs, latest)
-                start = max(start, run.start)
-                run.chains.append(node)
-                run.length += len(node.positions)
-                run.start = start + target.carry_delay * len(node.positions)
+                start = self._latest(node.inputs[: 1 + node.positions[0].width])
+                run = _run_for(node, runs, max(start, deadline - self.from_start[index]))
+                run_of.update((net_of(literal), run) for literal in node.outputs)
+                self._append(run, node, start)
             else:
+                if not isinstance(node, Register):
+                    self.arrival[net_of(node.outputs[0])] = self._latest(node.inputs) + self.target.lut_delay
                 yield node
-            for reader in self.readers[index]:
-                arrival[reader] = max(arrival[reader], start + delay(target, node))
-                missing[reader] -= 1
-                if not missing[reader]:
-                    heapq.heappush(ready, (arrival[reader], reader))
-        yield from (_joined(run.chains, target) for run in runs)
+        yield from (_joined(run.chains, self.target) for run in runs)
+
+    def _as_they_are_ready(self) -> Iterator[tuple[int, Node]]:
+        nodes, order = self.nodes, dependencies(self.nodes)
+        order.prepare()
+        ready: list[tuple[float, int]] = []
+        while order.is_active():
+            for index in order.get_ready():
+                heapq.heappush(ready, (self._latest(nodes[index].inputs), index))
+            index = heapq.heappop(ready)[1]
+            yield index, nodes[index]
+            order.done(index)
+
+    def _append(self, run: _Run, chain: Chain, start: float) -> None:
+        run.chains.append(chain)
+        run.length += len(chain.positions)
+        run.carry = max(run.carry, start)
+        for _, pins, total in chain.places():
+            run.carry = max(run.carry + self.target.carry_delay, self._latest(pins))
+            if total is not None:
+                self.arrival[net_of(total)] = run.carry + self.target.chain_delay
+
+    def _latest(self, literals: Word) -> float:
+        return max((self.arrival[net_of(literal)] for literal in literals), default=0)
+
+    def _need(self, literals: Word, delay: float) -> None:
+        for net in map(net_of, literals):
+            self.to_go[net] = max(self.to_go[net], delay)
 
 
 def _run_for(chain: Chain, runs: list[_Run], latest: float) -> _Run:
     """The newest run that will do, since neighbours read the same bits. It ends, if it can, on a whole primitive."""
     for run in reversed(runs):
         has_room = run.length + len(chain.positions) <= _LONGEST_RUN * (1.25 if run.length % 2 else 1)
-        if has_room and run.start <= latest and not run.chains[-1].positions[-1].width:
+        if has_room and run.carry <= latest and not run.chains[-1].positions[-1].width:
             return run
     runs.append(_Run())
     return runs[-1]

@@ -93,12 +93,17 @@ class Planner:
                 else:
                     arriving = [each for each in arriving if each is not chain]
                 chain[1].append(style)
-                if index < in_luts:
+                if index < self._absorbed(in_luts, styles, count):
                     chain[2].add(column)
             debts, in_luts = self._after(styles, count)
         return area, tuple(
             _chain_plan(start, tuple(styles), tuple(sorted(at))) for start, styles, at in chains
         )
+
+    def _absorbed(self, absorbable: int, styles: tuple[Style, ...], count: int) -> int:
+        """A place that absorbs takes only one bit from the wires, so too many of them wait in one row."""
+        outside_chains, in_a_row = 2 * count + 1 - len(styles), self.goal.places_in_a_row
+        return min(absorbable, len(styles), outside_chains * in_a_row // (1 + in_a_row))
 
     def _after(self, styles: tuple[Style, ...], count: int) -> tuple[Debts, int]:
         debts = tuple(sorted(Counter(style.leaves for style in styles).items()))
@@ -114,10 +119,10 @@ class Planner:
         owed = tuple(each for each in debts if each[0])
         plain = dict(debts).get("", 0)
         for styles, starting, in_luts, after in self._choices(adders[0], owed):
-            area = len(styles) + in_luts * target.adder_area - min(absorbable, len(styles))
+            area = len(styles) + in_luts * target.adder_area - self._absorbed(absorbable, styles, adders[0])
             area += max(0, starting - plain) * (self.goal.chain_cost + _FEED[target.ends])
             if ending == "dropped" and in_luts and not styles:
-                area -= target.adder_area / 2  # the column's last total is dropped
+                area += self.goal.ripple_cost - target.adder_area / 2  # the column's last total is dropped
             if ending == "dropped" and styles and len(adders) == 1 and target.ends == "direct":
                 area -= 1  # with no total beside it, the last carry has a pin of its own
             if target.ends == "lodged":  # a LUT that finishes a column can be one chain's last cell

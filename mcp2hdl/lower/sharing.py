@@ -59,17 +59,19 @@ class Sharer:
     def _trial(self, originals: list[Job], seed: int, trials: int) -> tuple[float, list[Job], SharedSums]:
         jobs = [replace(job, form=replace(job.form, terms=dict(job.form.terms))) for job in originals]
         shared = SharedSums()
-        bases = derive_from_bases(jobs, shared, seed, groups=self.goal.nesting > 1)
+        bases = derive_from_bases(jobs, shared, seed)
         blocks = self._share_blocks([*jobs, *bases], shared, seed)
         adder_area = self.compressor.logic.target.adder_area
-        annealer = Annealer([*jobs, *bases, *blocks], self._estimate, adder_area, self.goal.nesting, seed)
+        annealer = Annealer([*jobs, *blocks, *bases], self._estimate, adder_area, self.goal.nesting, seed)
+        annealer.depth.update((bit, 1) for job in blocks for bit in job.bits)
+        annealer.depth.update((bit, 4) for job in bases for bit in job.bits)
         annealer.run(_SWEEPS)
         annealer.commit(shared)
         heaps = {job: job.form.heap() for job in [*jobs, *shared.jobs]} if trials > 1 else {}
         area = sum(
             self._area(job, constant)(tuple(map(len, heap))) for job, (heap, constant) in heaps.items()
         )
-        return area, jobs, shared
+        return area * (1 + self.goal.toll * (len(bases) > 1)), jobs, shared
 
     def _build(self, jobs: list[Job], shared: SharedSums) -> None:
         needs = {
