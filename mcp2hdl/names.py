@@ -35,6 +35,9 @@ RESERVED = frozenset(
     bool wone wreal mailbox process semaphore std
     """.split()  # noqa: SIM905
 )
+_PRIMITIVE = re.compile(
+    r"SB_[A-Z0-9_]+|TRELLIS_[A-Z]+|LUT\d(_2)?|CCU2C|CARRY4|FD[CPRS]E|INV|[IO]BUF|BUFG|GND|VCC"
+)
 _MAX_LENGTH = 100
 
 
@@ -100,6 +103,8 @@ def port_names(circuit: Circuit, options: Options | None = None, module: str | N
     if circuit.clocked or options.pipelined:
         controls = ("clk", "rst", "ce") if options.clock_enable else ("clk", "rst")
     module = module or Namespace(controls).claim(circuit.name)
+    if options.target != "generic" and _PRIMITIVE.fullmatch(module):
+        module += "_top"
     outputs = [f"{name}_out" if name in circuit.inputs else name for name in circuit.outputs]
     wanted = [*circuit.inputs, *outputs]
     # A name that had to be made up chooses after those that the user wrote, and Verilator refuses a
