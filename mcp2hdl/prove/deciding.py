@@ -42,7 +42,7 @@ class Deadline:
 
 @dataclass(frozen=True)
 class Answer:
-    """Neither `equal` nor `ones` means that the solver gave up. `ones` are the leaves at 1 in a difference."""
+    """Neither `equal` nor `ones` means that SAT gave up. `ones` are the leaves at 1 where two differ."""
 
     equal: bool
     ones: frozenset[int] | None = None

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from math import gcd
 
 from ..readback import MAJORITY, XOR
+from .facts import made_exact
 from .forms import Equation, Form
 from .graph import Graph
 from .rewriting import rewritten
@@ -60,10 +61,33 @@ def behind_comparator(
             for operand in operands:
                 heapq.heappush(waiting, -(operand >> 1))
     word = Form((2 * node, w) for node, w in word.terms.items() if node in inside or node in wanted.terms)
-    if word.terms:
-        yield word_equation(graph, word, 0, wanted, sources)
-        modulus = 1 << max(map(abs, word.terms.values())).bit_length()
-        yield word_equation(graph, word, modulus, wanted, sources)
+    if not word.terms:
+        return
+    yield word_equation(graph, word, 0, wanted, sources)
+    yield word_equation(graph, word, _modulus(word), wanted, sources)
+    # Excitation may be compared with inhibition, and then each is a word of its own.
+    bits, terms = Form(), Form()
+    for excites in True, False:
+        side = Form(
+            (2 * node, weight)
+            for node, weight in word.terms.items()
+            if (wanted.terms.get(_a_source(graph, node, sources), 0) > 0) == excites
+        )
+        fact = word_equation(graph, side, _modulus(side), wanted, sources)
+        if (exact := made_exact(fact, fact.terms.lowest, fact.terms.highest)) is None:
+            return
+        bits, terms = bits.plus(exact.bits), terms.plus(exact.terms)
+    yield Equation(bits, terms)
+
+
+def _modulus(word: Form) -> int:
+    return 1 << max(map(abs, word.terms.values()), default=0).bit_length()
+
+
+def _a_source(graph: Graph, node: int, sources: Collection[int]) -> int:
+    while graph.is_gate(node) and node not in sources:
+        node = max(_operand_nodes(graph, node))
+    return node
 
 
 def counted_forwards(graph: Graph, gates: list[int], wanted: Form) -> Equation:

@@ -29,7 +29,7 @@ _SHOWN_NAMES = 3
 
 @dataclass(frozen=True)
 class Proof:
-    """`reason` is the method, or the obstacle. When refuted, `candidates` is a run that shows a difference."""
+    """`reason` is the method, or the obstacle. When refuted, `candidates` is a run that fails."""
 
     status: Literal["proved", "refuted", "unknown"]
     reason: str

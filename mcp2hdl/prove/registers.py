@@ -33,7 +33,7 @@ def paired(flat: FlatCircuit, machine: Machine, nodes: Mapping[int, int | None])
 
 
 def alike_registers(circuit: Circuit, gates: Gates, machine: Machine, deadline: Deadline) -> dict[int, int]:
-    """For each wire of state, a register that changes when it does in random runs: its namesake, for choice."""
+    """For each wire of state, a register that changes with it in random runs; its namesake first."""
     flat, alike = circuit.flat, defaultdict(list)
     if not len(flat.state):
         return {}

@@ -144,7 +144,7 @@ def _without_pipeline(machine: Machine, latency: int, late_resets: set[int]) -> 
 
 
 def _stages(machine: Machine, latency: int, state: set[int]) -> dict[int, int]:
-    """The stage of each node that the outputs depend on. Every path from an input must take `latency` ticks."""
+    """The stage of each node that is needed. Every path from an input must take `latency` ticks."""
     graph, stages = machine.graph, {}
     waiting = [(literal >> 1, latency) for word in machine.outputs.values() for literal in word]
     while waiting:
