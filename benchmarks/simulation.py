@@ -61,9 +61,8 @@ def contenders(
     circuit, file = workload.circuit(), folder / "top.v"
     verilog, generating = timed(to_verilog, circuit)
     file.write_text(verilog, encoding="utf-8")
-    for name in ["builtin", "verilator"][: 1 + verilator]:
-        simulation, preparing = timed(Simulation, circuit, simulator=name, verilog=file)
-        yield f"mcp2hdl, {name}", simulation.run, generating, preparing
+    simulation, preparing = timed(Simulation, circuit, verilog=file)
+    yield "mcp2hdl", simulation.run, generating, preparing
     for name in settings:
         logic, generating = timed(alkaid_logic, workload, name)
         yield f"alkaid {name}, emulator", partial(logic.predict, n_threads=1), generating, 0
@@ -108,7 +107,7 @@ def main(names: tuple[str, ...], folder: Path | None, settings: tuple[str, ...],
                 shown = " | ".join(f"{each:,.0f}" for each in rates[name])
                 print(f"| {name} | {generating:.1f} | {preparing:.1f} | {shown} |", flush=True)
         best = max(max(each) for name, each in rates.items() if name.startswith("alkaid"))
-        small, wide = (each / best for each in rates["mcp2hdl, builtin"])
+        small, wide = (each / best for each in rates["mcp2hdl"])
         print(
             f"\nThe built-in engine gives {small:.1f} times alkaid's best rate, and {wide:.1f} from float64."
         )

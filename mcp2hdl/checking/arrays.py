@@ -35,7 +35,7 @@ def _ones(rows: np.ndarray) -> Bits | None:
     ones, zeros, step = np.empty(rows.shape, bool), 0, max(1, _CACHED_VALUES // max(1, rows.shape[1]))
     for start in range(0, len(rows), step):
         np.equal(rows[start : start + step], 1, out=ones[start : start + step])
-        zeros += np.count_nonzero(rows[start : start + step] == 0)
+        zeros += int(np.count_nonzero(rows[start : start + step] == 0))
     return ones.view(np.uint8) if zeros + np.count_nonzero(ones) == rows.size else None
 
 

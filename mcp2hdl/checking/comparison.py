@@ -17,7 +17,7 @@ from .vectors import counting, every_vector, random_vectors, runs, sample
 # Effort is counted in rough nanoseconds and never by the clock, so that a verdict is the same every time.
 QUICK, THOROUGH = 150_000_000, 4_000_000_000
 _BATCH_VALUES = 1 << 21
-_SAMPLED = 2048, 1 << 17
+_SAMPLED, _POOL = (2048, 1 << 17), 1 << 14
 _MOST_INPUTS, _MOST_INPUTS_WITH_STATE = 28, 18
 
 
@@ -118,7 +118,9 @@ class Comparison:
     def sample(self, effort: int, seed: int = 0) -> Bits | None:
         dice, subject = Dice(seed), self.subject
         count = int(np.clip(effort // self.cost, *_SAMPLED))
-        pool = sample(subject.circuit, min(count, 1 << 14), dice)
+        if thorough := effort > QUICK:
+            count = max(count, min(_POOL, 4 * self.tally.coverage().thresholds))
+        pool = sample(subject.circuit, min(count, _POOL), dice, thorough)
         if subject.ports.controls:
             if (
                 failure := self.try_vectors(with_controls(pool[:, : 1 + count // (subject.latency + 1)]))

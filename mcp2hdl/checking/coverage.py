@@ -72,6 +72,15 @@ class Tally:
             seen |= [each.any(axis=1) for each in (met, ~met, met & near, ~met & near)]
         self._open = [stage for stage in self._open if not self._seen[stage].all()]
 
+    def gaps(self) -> NDArray[np.bool_]:
+        """A column for each threshold of each stage: whether it was never just met, and never just missed."""
+        return np.hstack(
+            [
+                ~self._seen[stage][2:] if decides(stage) else np.zeros((2, len(stage.weights)), bool)
+                for stage in self._reference.flat.stages
+            ]
+        )
+
     def coverage(self) -> Coverage:
         one_sided = []
         for stage, seen in self._seen.items():

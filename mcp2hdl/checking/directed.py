@@ -5,6 +5,7 @@ every neuron on the way softened to a ramp, and inputs are flipped until their s
 distance that is left. In a first layer that is exact; deeper it is a guess, which the next round corrects.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,12 +14,12 @@ from numpy.typing import NDArray
 from ..circuit.flat import Fires, FlatCircuit, Scores, Stage
 from ..reference import Reference
 from ..trace import Bits
-from .coverage import margins, rivals, steps, thresholds_per_sum
+from .coverage import Tally, margins, rivals, steps, thresholds_per_sum
 from .dice import Dice
 
 Floats = NDArray[np.float64]
 
-_ROUNDS, _FAR_ROUNDS = 40, 3
+_ROUNDS, _FAR_ROUNDS, _GAP_PASSES = 40, 3, 4
 _HELD_TICKS = 4
 _BATCH_VALUES = 1 << 21
 _LARGEST = 2.0**400
@@ -142,26 +143,66 @@ class _Search:
         return best
 
 
-def directed_vectors(reference: Reference, dice: Dice, most: int, work: int) -> Bits:
-    """Up to `most` columns, found in roughly `work` nanoseconds, with the ones at an edge first."""
-    search, flat = _Search(reference, dice), reference.flat
-    if not flat.stages or not len(search.inputs):
+class _Campaign:
+    """Aims at thresholds by their number across all stages, and at side 0 (just met) or 1 (just missed)."""
+
+    def __init__(self, search: _Search, work: int) -> None:
+        self.search, flat = search, search.flat
+        all_steps = [_floats(steps(stage)) for stage in flat.stages]
+        self.stage = np.repeat(np.arange(len(all_steps)), [len(each) for each in all_steps])
+        self.threshold = np.concatenate([np.arange(len(each)) for each in all_steps])
+        self.step = np.concatenate(all_steps)
+        pairs = zip(flat.stages, search.weights, strict=True)
+        self.reach = np.concatenate([abs(w).sum(axis=1).repeat(thresholds_per_sum(of)) for of, w in pairs])
+        self.rounds = int(np.clip(work // (150_000 * len(flat.stages) * (search.ticks + 1)), 2, _ROUNDS))
+        self.affordable = work // (cost_of_a_vector(flat) * (search.ticks + 1) * 8 * min(self.rounds, 8))
+
+    def _batches(self, count: int) -> list[NDArray[np.intp]]:
+        return np.array_split(
+            np.arange(count), min(count, 1 + count * self.search.flat.size // _BATCH_VALUES)
+        )
+
+    def aim(self, picked: NDArray[np.intp], side: NDArray[np.intp], is_far: bool = False) -> Bits:
+        far = np.rint(self.reach[picked] * self.search.dice.uniform(len(picked))) + 1
+        low = far * (1 - 2 * side) if is_far else -side * self.step[picked]
+        aims = _Aims(self.stage[picked], self.threshold[picked], low, self.step[picked])
+        rounds = min(self.rounds, _FAR_ROUNDS) if is_far else self.rounds
+        return np.hstack(
+            [self.search.run(aims.select(batch), rounds) for batch in self._batches(len(picked))]
+        )
+
+    def everywhere(self, most: int) -> Bits:
+        lanes, found = max(16, min(most, self.affordable, 64 * len(self.step))), []
+        for count, is_far in (lanes - lanes // 4, False), (lanes // 4, True):
+            picked = np.resize(self.search.dice.order(len(self.step)).repeat(2), count)
+            found.append(self.aim(picked, np.arange(count) % 2, is_far))
+        return np.hstack(found)[:, :most]
+
+    def at_gaps(self, tried: Bits, room: int) -> Iterator[Bits]:
+        """At the edges that no vector has reached, for as long as that closes some."""
+        tally, before = Tally(self.search.reference), np.inf
+        for left in range(_GAP_PASSES, 0, -1):
+            for batch in self._batches(tried.shape[1]):
+                tally.add(self.search.settle(tried[:, batch]))
+            side, picked = np.nonzero(tally.gaps())
+            wanted = max(len(side), min(room // left, 32 * len(side), self.affordable))
+            if not (count := min(wanted, room, max(16, 4 * self.affordable))) or len(side) >= before:
+                return
+            chosen = np.resize(self.search.dice.order(len(side)), count)
+            tried, room, before = self.aim(picked[chosen], side[chosen]), room - count, len(side)
+            yield tried
+
+
+def directed_vectors(reference: Reference, dice: Dice, most: int, work: int, beside: Bits | None) -> Bits:
+    """Up to `most` columns, found in roughly `work` nanoseconds.
+
+    Given the vectors that they will be tried `beside`, it takes longer and goes on to the edges still unseen.
+    """
+    search = _Search(reference, dice)
+    if not search.flat.stages or not len(search.inputs):
         return np.zeros((len(search.inputs), 0), np.uint8)
-    all_steps = [_floats(steps(stage)) for stage in flat.stages]
-    stage = np.repeat(np.arange(len(all_steps)), [len(each) for each in all_steps])
-    threshold = np.concatenate([np.arange(len(each)) for each in all_steps])
-    step = np.concatenate(all_steps)
-    pairs = zip(flat.stages, search.weights, strict=True)
-    reach = np.concatenate([abs(each).sum(axis=1).repeat(thresholds_per_sum(of)) for of, each in pairs])
-    rounds = int(np.clip(work // (150_000 * len(flat.stages) * (search.ticks + 1)), 2, _ROUNDS))
-    affordable = work // (cost_of_a_vector(flat) * (search.ticks + 1) * 8 * min(rounds, 8))
-    lanes = max(16, min(most, affordable, 64 * len(step)))
-    found = []
-    for count, is_far in (lanes - lanes // 4, False), (lanes // 4, True):
-        picked, side = np.resize(dice.order(len(step)).repeat(2), count), np.arange(count) % 2
-        far = np.rint(reach[picked] * dice.uniform(count)) + 1
-        low = far * (1 - 2 * side) if is_far else -side * step[picked]
-        aims = _Aims(stage[picked], threshold[picked], low, step[picked])
-        for batch in np.array_split(np.arange(count), min(count, 1 + count * flat.size // _BATCH_VALUES)):
-            found.append(search.run(aims.select(batch), min(rounds, _FAR_ROUNDS) if is_far else rounds))
-    return np.hstack(found)[:, :most]
+    campaign = _Campaign(search, work)
+    if beside is None:
+        return campaign.everywhere(most)
+    found = campaign.everywhere(most // 3)
+    return np.hstack([found, *campaign.at_gaps(np.hstack([beside, found]), most - found.shape[1])])

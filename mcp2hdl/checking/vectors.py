@@ -13,7 +13,6 @@ from .directed import directed_vectors
 from .model import ENABLE, RESET, input_width, with_controls
 
 _DIRECTED_WORK = 1_500_000_000
-_MOST_DIRECTED = 8192
 _TICKS_BETWEEN_RESETS = 64
 
 
@@ -35,11 +34,12 @@ def random_vectors(width: int, count: int, dice: Dice) -> Bits:
     return dice.bits(width, chances)
 
 
-def sample(circuit: Circuit, count: int, dice: Dice) -> Bits:
+def sample(circuit: Circuit, count: int, dice: Dice, thorough: bool = False) -> Bits:
     """`count` vectors, up to three quarters of them directed at thresholds."""
-    most = min(_MOST_DIRECTED, count * 3 // 4)
-    directed = directed_vectors(Reference(circuit), dice, most, _DIRECTED_WORK)
-    return np.hstack([directed, random_vectors(input_width(circuit), count - directed.shape[1], dice)])
+    width, work = input_width(circuit), _DIRECTED_WORK if thorough else _DIRECTED_WORK // 4
+    plain = random_vectors(width, count - count * 3 // 4, dice)
+    directed = directed_vectors(Reference(circuit), dice, count * 3 // 4, work, plain if thorough else None)
+    return np.hstack([directed, plain, random_vectors(width, count * 3 // 4 - directed.shape[1], dice)])
 
 
 def runs(pool: Bits, ports: PortNames, ticks: int, lanes: int, dice: Dice) -> Bits:
@@ -60,7 +60,7 @@ def one_run(circuit: Circuit, ports: PortNames, latency: int, rows: int, seed: i
     """About `rows` ticks for a simulator, a row each, and whether they are every possible input."""
     dice, width = Dice(seed), input_width(circuit)
     is_all = 1 << width <= rows
-    pool = counting(width, 0, 1 << width) if is_all else sample(circuit, rows, dice)
+    pool = counting(width, 0, 1 << width) if is_all else sample(circuit, rows, dice, thorough=rows >= 1024)
     if not ports.controls:
         return with_controls(pool).T, is_all
     if circuit.clocked:

@@ -20,7 +20,7 @@ def _unlisted(tree: str) -> Iterator[tuple[str, str, list[str]]]:
         place = where if kind == "MODULE" else place
         if kind != "ALWAYS" or nodes[index + 1][1] != "EDGE":
             continue
-        known, read, in_list = set(), {}, True
+        known, read, in_list = set(), [], True
         for at in range(index + 1, len(nodes)):
             inner, kind, _, _, name, flags = nodes[at]
             if len(inner) <= len(indent):
@@ -29,8 +29,8 @@ def _unlisted(tree: str) -> Iterator[tuple[str, str, list[str]]]:
             if kind == "WIRE" or (kind == "IDENTIFIER" and (in_list or "in_lvalue" in flags)):
                 known.add(name)
             elif kind == "IDENTIFIER":
-                read[name] = None
-        yield place, line, [name for name in read if name not in known]
+                read.append(name)
+        yield place, line, [name for name in dict.fromkeys(read) if name not in known]
 
 
 def add_faults(modules: Mapping[str, dict[str, Any]], tree: str) -> None:

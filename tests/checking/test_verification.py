@@ -31,6 +31,13 @@ def at_least(count, width):
     return Circuit("wide", {"x": width}, ["y"], [Neuron("y", {"x": [1] * width}, threshold=count)])
 
 
+def edges_reached(circuit, vectors):
+    reference = Reference(circuit)
+    tally = Tally(reference)
+    tally.add(reference.settle(sample(circuit, vectors, Dice(0), thorough=True), np.zeros((0, 1), np.uint8)))
+    return tally.coverage().at_edge
+
+
 @pytest.fixture
 def file(tmp_path):
     def write(text):
@@ -42,10 +49,7 @@ def file(tmp_path):
 
 def test_directed_vectors_reach_the_edges_of_deep_layers():
     circuit = network((200, 40, 40, 40, 10))
-    reference = Reference(circuit)
-    tally = Tally(reference)
-    tally.add(reference.settle(sample(circuit, 1024, Dice(0)), np.zeros((0, 1), np.uint8)))
-    assert tally.coverage().at_edge == 130
+    assert edges_reached(circuit, 1024) == 130
 
 
 def test_directed_vectors_reach_what_random_ones_never_do():
@@ -53,10 +57,13 @@ def test_directed_vectors_reach_what_random_ones_never_do():
     signs = rng.choice([-1, 1], (4, 100))
     match = Layer("match", "x", signs, (signs > 0).sum(axis=1) - 1)
     circuit = Circuit("rare", {"x": 100}, ["y"], [match, Neuron("y", {"match": [1, 2, 3, 4]}, threshold=4)])
-    reference = Reference(circuit)
-    tally = Tally(reference)
-    tally.add(reference.settle(sample(circuit, 256, Dice(0)), np.zeros((0, 1), np.uint8)))
-    assert tally.coverage().at_edge == 5
+    assert edges_reached(circuit, 256) == 5
+
+
+def test_a_thorough_search_reaches_every_neuron_of_a_large_layer():
+    weights = np.random.default_rng(0).choice([-1, 1], (600, 900))
+    circuit = Circuit("far", {"x": 900}, ["y"], [Layer("y", "x", weights, (weights > 0).sum(axis=1) - 200)])
+    assert edges_reached(circuit, 2400) == 600
 
 
 def test_a_wide_threshold_that_is_off_by_one_is_found_and_shrunk(file):
