@@ -23,7 +23,7 @@ _SUFFIXES = ("", "_tb", "_cells")
 
 @dataclass(frozen=True)
 class Build:
-    """`files` starts with the design, and is empty if the check failed. `verdict` is None if none was asked for."""
+    """`files` starts with the design, and is empty if the check failed. With no check, `verdict` is None."""
 
     design: Design
     files: tuple[Path, ...]

@@ -17,7 +17,7 @@ from .catalogue import BOARDS, Model
 _BLOCK_RAM_BITS = {"ice40": 4096, "ecp5": 18432}
 _BITS_IN_A_LUT = 16
 _CELLS_PER_WEIGHT = 0.4
-"""For each weight that sets a neuron apart from all earlier ones. A full adder alone takes more than 1."""
+"""For each weight that sets a neuron apart from all earlier ones. A full adder takes more than 1."""
 _MOST_ROWS_COMPARED = 2048
 _DOUBT = 1.6
 """An estimate of delay must be this far over before it stands in for place-and-route."""
@@ -68,7 +68,7 @@ def check_estimates(design: Design, board: Model) -> None:
     check(sum(each.shape.bits for each in design.thresholds), "over")
     if design.schedule:
         if _weight_bits(design) > _memory_bits(board) + _BITS_IN_A_LUT * board.device.cells:
-            needs = f"{_weight_bits(design):,} bits for its weights, and the block RAM has {_memory_bits(board):,}"
+            needs = f"{_weight_bits(design):,} bits of weights, and block RAM holds {_memory_bits(board):,}"
             raise too_large(design, board, needs)
         check(sum(each.neurons * each.inputs for each in design.schedule.foldings), "over")
         return
@@ -92,7 +92,7 @@ def _memory_bits(board: Model) -> int:
 
 
 def _distinct_weights(circuit: Circuit) -> int:
-    """Over the neurons that an output needs, each one's distance from the nearest earlier one or its opposite."""
+    """The distances of the neurons in use, each from the nearest earlier one or its opposite."""
     flat, total = circuit.flat, 0
     needed, seen = np.zeros(flat.size, bool), np.zeros(flat.size, bool)
     needed[np.concatenate([*flat.outputs.values()])] = True

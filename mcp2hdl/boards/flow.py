@@ -52,7 +52,8 @@ def route(design: Design, board: Model, shell: Mapping[str, Any], top: str, seed
     pins, result, (packer, *packing), suffix = _FLOWS[family]
     script = (
         "scratchpad -set abc9.verify false; read_verilog design.v; read_rtlil shell.il; "
-        f"{RECIPES[family][0]} -top {top}; write_json netlist.json; splitnets; write_verilog -noattr netlist.v"
+        f"{RECIPES[family][0]} -top {top}; write_json netlist.json; splitnets; "
+        "write_verilog -noattr netlist.v"
     )
     with tempfile.TemporaryDirectory(prefix="mcp2hdl-") as name, progress("making the bitstream") as bar:
 

@@ -94,7 +94,7 @@ class Board:
                 name for name in seen.bits if (seen.bits[name][row] != expected.bits[name][row]).any()
             )
             raise HardwareError(
-                f"{self.port}: the board differs from the model on {len(wrong):,} of {counted(len(rows), 'row')}; "
+                f"{self.port}: the board differs from the model on {len(wrong):,} of {len(rows):,} rows; "
                 f"in row {row + 1:,} it gives {name} = {seen[name][row]}, and the model {expected[name][row]}"
             )
         lost = f", after {counted(self.resent, 'lost frame')}" * bool(self.resent)

@@ -41,7 +41,7 @@ class Bitstream:
 
     @property
     def load_command(self) -> str | None:
-        return self.file and f"{self.board.loader} {shlex.quote(self.file.as_posix())}"
+        return f"{self.board.loader} {shlex.quote(self.file.as_posix())}" if self.file else None
 
     def __str__(self) -> str:
         if self.file is None:

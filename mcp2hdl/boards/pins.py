@@ -96,7 +96,7 @@ def prepared(
 ) -> Mapping[str, Any]:
     """The files that Amaranth makes for the tools: the module `top` around the design, and its pins."""
     platform, m = board.platform(), Module()
-    m._MustUse__silence = True  # type: ignore[attr-defined]  # an error below leaves it unused, and rightly
+    m._MustUse__silence = True  # an error below leaves it unused, and rightly
     wires = {port.name: Signal(port.shape.width, name=f"design_{port.name}") for port in design.ports}
     try:
         has_uart = any(each.place.startswith("uart_") for each in joined)
@@ -150,7 +150,8 @@ def _request(platform: Any, board: Model, joint: Joint, index: int) -> Any:
     if not re.fullmatch(r"[0-9]{1,3}" if board.device.family == "ice40" else r"[A-Y][0-9]{1,2}", place):
         header, pin = next(iter(headers.items()))
         raise InputError(
-            f"the {board.name} has no place {joint.place!r}; give one of {', '.join(board.buttons + board.leds)}, "
+            f"the {board.name} has no place {joint.place!r}; "
+            f"give one of {', '.join(board.buttons + board.leds)}, "
             f"a pin of a header such as {header}, or a pin of the chip such as {pin}"
         )
     levels = Attrs(**_LEVELS[board.device.family])

@@ -25,6 +25,7 @@ class Core(wiring.Component):
 
     def __init__(self, circuit: Circuit | Hardware, options: Options | None = None) -> None:
         if options is not None and options.wrapped:
+            self._MustUse__silence = True  # or Amaranth warns that this was never used
             raise InputError(
                 "a Core has the circuit's own ports; for these options use Design(...).component()"
             )

@@ -20,7 +20,7 @@ from .body import Body, add_full_adder, full_adder_name
 from .header import header
 from .partition import in_blocks
 from .polish import polish
-from .rtlil import tidy
+from .rtlil import tidy, without_aliases
 from .wires import Wires
 
 _BATCH_CHARACTERS = 1_000_000
@@ -39,7 +39,7 @@ def modules_of(hardware: Hardware, file_stem: str) -> str:
             if isinstance(node, Instance) and node.netlist not in netlists:
                 netlists[node.netlist] = None
                 waiting.append(node.netlist)
-    modules, written = [], []
+    modules, written = list[str](), []
     cells = sum(len(netlist.nodes) for netlist in netlists)
     # Yosys writes one batch of modules while Amaranth converts the next.
     with ThreadPoolExecutor(1) as yosys, progress("writing Verilog", cells, "cell") as bar:
@@ -59,7 +59,7 @@ def convert(
 ) -> str:
     """Verilog for any design, with these ports in this order. Its submodules are named NAME_submodule."""
     with _room_to_convert():
-        module = _module(design, name, inputs, outputs)
+        module = tidy(without_aliases(_rtlil(design, name, inputs, outputs)), [*inputs, *outputs])
     return _verilog([module], name)
 
 
@@ -78,10 +78,13 @@ def _room_to_convert() -> Iterator[None]:
 
 
 def _module(m: Elaboratable, name: str, inputs: Mapping[str, Signal], outputs: Mapping[str, Signal]) -> str:
+    return tidy(_rtlil(m, name, inputs, outputs), [*inputs, *outputs])
+
+
+def _rtlil(m: Elaboratable, name: str, inputs: Mapping[str, Signal], outputs: Mapping[str, Signal]) -> str:
     ports = {port: (signal, PortDirection.Input) for port, signal in inputs.items()}
     ports |= {port: (signal, PortDirection.Output) for port, signal in outputs.items()}
-    text = rtlil.convert(m, name, ports=ports, emit_src=False)
-    return tidy(text, list(ports))
+    return rtlil.convert(m, name, ports=ports, emit_src=False)
 
 
 def _netlist_module(hardware: Hardware, netlist: Netlist, is_top: bool) -> str:

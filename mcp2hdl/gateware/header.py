@@ -60,7 +60,7 @@ def timing(circuit: Circuit, latency: int) -> str:
 def comment(
     module: str, options: Options, latency: str, ports: Sequence[Port], more: Iterable[str] = ()
 ) -> str:
-    """Names must be Verilog's own, or encoded, so that no user's text can end the comment or become a pragma."""
+    """Names must be Verilog's own, or encoded, so that none can end the comment or become a pragma."""
     width = max(len(port.name) for port in ports)
     lines = [
         f"Module {module}, {STAMP}. To change it, edit the spec and build again.",

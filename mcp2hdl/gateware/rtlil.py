@@ -30,6 +30,19 @@ def tidy(rtlil: str, port_order: Sequence[str]) -> str:
     return text.replace("connect \\CIN 1'0", "connect \\CIN 1'x") + "\n"
 
 
+def without_aliases(rtlil: str) -> str:
+    """Drop each wire that only repeats others and is never read. Every port of a submodule leaves some."""
+
+    def pruned(module: re.Match[str]) -> str:
+        uses = Counter(re.findall(r"\\\S+", module[0]))
+        inner = {name for _, direction, name in _WIRE.findall(module[0]) if not direction and uses[name] == 2}
+        dead = inner.intersection(re.findall(r"(?m)^ {0,2}connect (\S+) ", module[0]))
+        lines = re.compile(r"(?m)^(?:  attribute .*\n)*  wire .* (\S+)\n|^ {0,2}connect (\S+) .*\n")
+        return lines.sub(lambda line: "" if (line[1] or line[2]) in dead else line[0], module[0])
+
+    return _MODULE.sub(pruned, rtlil)
+
+
 def _padded(cell: re.Match[str]) -> str:
     """Operands at full width. The number is padded too, since Yosys writes cells sorted by name."""
     kind, body = cell[1], cell[3]

@@ -145,20 +145,22 @@ class Regrouping:
         return ceiling(self.bits, self.taken * self._per_chunk[0]) * self._per_chunk[0]
 
     @property
-    def ticks(self) -> int:
-        """The most that a row takes: each chunk goes at the pace of the side that has more beats."""
-        gathered, split = self._per_chunk
-        return self._padded // gathered * max(gathered, split)
-
-    @property
-    def padding(self) -> int:
-        """The ticks for which the input waits after each row."""
+    def _padding(self) -> int:
         return self._padded - ceiling(self.bits, self.taken)
+
+    def ticks(self, interval: int = 1) -> int:
+        """The most that a row takes, if its source needs `interval` ticks for a beat.
+
+        One chunk is gathered while the one before is split, and the slower of the two sets the pace.
+        """
+        gathered, split = self._per_chunk
+        last = (gathered - self._padding) * interval + self._padding
+        return (self._padded // gathered - 1) * max(gathered * interval, split) + max(last, split)
 
     @property
     def delay(self) -> int:
         """The most ticks from a row's last beat in to its last beat out."""
-        return self.padding + 1 + self._per_chunk[1] + self.ticks - self._padded
+        return self._padding + 1 + self._per_chunk[1] + self.ticks() - self._padded
 
     def stages(self, name: str, framed: bool = False) -> dict[str, Any]:
         """The first is a `Pad`, and the last a `Split`."""

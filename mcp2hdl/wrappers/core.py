@@ -20,7 +20,7 @@ STEPS = ""
 def with_steps(hardware: Hardware) -> Hardware:
     """State in stage s of a pipeline changes only while bit s of a new last input is 1.
 
-    A stream may pause, and its last rows must still leave the pipeline. The gaps are not ticks of the circuit.
+    A stream may pause, and its last rows must still leave the pipeline. A gap is no tick of the circuit.
     """
     cells, ports = hardware.cells, hardware.ports
     fresh = itertools.count(2 * cells.size, 2)

@@ -44,7 +44,7 @@ def wrapper_header(design: "Design") -> str:
             ]
     if design.options.uart:
         lines.append(
-            f"UART: {design.baud:,} baud, 8N1, at {design.ticks_per_bit:,} ticks a bit; a beat is a byte of a frame."
+            f"UART: {design.baud:,} baud, 8N1, {design.ticks_per_bit:,} ticks a bit; a beat is a byte."
         )
     if design.schedule:
         lines.append("Layers (neurons x inputs, of which in a tick, ticks):")
@@ -112,7 +112,7 @@ def clock_constraint(design: "Design") -> str:
     stated = design.options.clock or design.options.megahertz
     rate = stated or _UNSTATED_MEGAHERTZ
     return (
-        f"# Clock of {design.module}, {STAMP}: {rate:g} MHz{'' if stated else ', since --clock gave no rate'}.\n"
-        "# For when this module is the top. Inside a larger design, that design's clock constraint covers it.\n"
+        f"# Clock of {design.module}, {STAMP}: {rate:g} MHz{', for want of --clock' * (not stated)}.\n"
+        "# For when this module is the top. Inside a larger design, that design's constraint covers it.\n"
         f"create_clock -name clk -period {1000 / rate:.3f} [get_ports {{clk}}]\n"
     )

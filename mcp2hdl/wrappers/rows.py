@@ -76,7 +76,7 @@ class Folded(Rows):
         self._schedule, self._thresholds = schedule, thresholds
 
     def elaborate(self, platform: Any) -> Module:
-        m, schedule, stages = Module(), self._schedule, {}
+        m, schedule, stages = Module(), self._schedule, dict[str, Any]()
         values = each_value(self.values, self._thresholds) if self._thresholds else {}
         for index, folding in enumerate(schedule.foldings):
             name, layer = f"layer{index}", folding.layer

@@ -103,7 +103,7 @@ def _neurons_and_layers(circuit: Circuit, path: Path) -> Iterator[tuple[Path, Ci
 
 def _aliases(path: Path, element: str) -> set[str]:
     """An element answers to its own name and to those of the parts around it, with or without the copy."""
-    aliases, prefixes = set(), {""}
+    aliases, prefixes = set[str](), {""}
     for part, copy in path:
         names = {prefix + name for prefix in prefixes for name in (part.name, part.copy_name(copy))}
         aliases, prefixes = aliases | names, {f"{name}." for name in names}

@@ -39,7 +39,7 @@ class Wrapper(wiring.Component):
     """A design with streams, registers or a UART, in the `sync` domain.
 
     The streams are `rows` and `results`, of `amaranth.lib.stream`, whose payloads have `data` and `last`.
-    Each other port is a member under its Verilog name, and `pins` has every port but clk and rst by that name.
+    Each other port is a member under its Verilog name, and `pins` has all but clk and rst by that name.
     """
 
     def __init__(self, design: "Design") -> None:

@@ -1,4 +1,4 @@
-"""The other side of each kind of ports. A driver carries out steps, and raises `Fault` if a rule is broken."""
+"""The other side of each kind of ports. A driver carries out steps, and raises `Fault` at a broken rule."""
 
 from typing import Any
 

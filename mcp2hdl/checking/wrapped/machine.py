@@ -50,14 +50,14 @@ class _Block:
 
 @dataclass(eq=False)
 class _Span:
-    """Neighbouring rows of the values, and the blocks that read them, each with a bit for each of its rows."""
+    """Neighbouring rows of the values, and the blocks that read them, each with a mask of the rows."""
 
     rows: slice
     readers: list[tuple[_Block, int]] = field(default_factory=list)
 
 
 class Machine:
-    """Values have a row for each bit and a column for each of the `lanes`, a multiple of 64. Begin with `power_up`."""
+    """Values have a row for each bit and a column for each of the `lanes`. Begin with `power_up`."""
 
     def __init__(self, gates: Gates, memories: Sequence[Memory], outputs: Sequence[str], lanes: int) -> None:
         self.lanes, self._gates, self._memories = lanes, gates, memories

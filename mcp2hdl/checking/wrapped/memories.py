@@ -23,7 +23,7 @@ _PINS = {
 
 @dataclass(eq=False)
 class Memory:
-    """`contents` has a row for each word. Each of `reads` and `writes` has the top module's port for each pin."""
+    """`contents` has a row a word. Each of `reads` and `writes` has the top module's port for each pin."""
 
     contents: Bits
     reads: list[dict[str, str]] = field(default_factory=list)

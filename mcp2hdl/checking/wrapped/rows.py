@@ -14,7 +14,7 @@ _LANES = 64
 
 
 class RowSimulator:
-    """Has a `Simulator`'s interface, with no latency. Raises `Fault` if the Verilog breaks a rule of its ports."""
+    """A `Simulator` with no latency. Raises `Fault` if the Verilog breaks a rule of its ports."""
 
     batch = 16384
 

@@ -130,7 +130,7 @@ class Script:
         return tick.outputs
 
     def _idle(self, ticks: int) -> None:
-        """Without streams every tick is a row, and the inputs are 0 during a write and while a pipeline empties."""
+        """Without streams every tick is a row: of zeros during a write, and while a pipeline empties."""
         for _ in range(ticks if self._design.circuit.clocked and not self._design.streams else 0):
             self._follow(np.zeros((self._design.row_bits, self._lanes), np.uint8), False)
 

@@ -68,7 +68,7 @@ class Serial(Plain):
 
     def _exactly(self, step: Step) -> None:
         for asked, answered in exchanges(self.design, step, self.machine.lanes):
-            for sent, wanted, heard in zip(asked, answered, self._exchange(asked), strict=True):
+            for sent, wanted, heard in zip(asked, answered, self.exchange(asked), strict=True):
                 if heard != wanted:
                     shown = (each[:40].hex(" ") or "nothing" for each in (sent, wanted, heard))
                     raise Fault("the answer to the bytes {} must be {}, and it is {}".format(*shown))
@@ -79,14 +79,14 @@ class Serial(Plain):
             return step.expected
         results = [bytearray() for _ in range(self.machine.lanes)]
         for asked, _ in exchanges(self.design, step, self.machine.lanes):
-            for sent, heard, result in zip(asked, self._exchange(asked), results, strict=True):
+            for sent, heard, result in zip(asked, self.exchange(asked), results, strict=True):
                 frames, size = unframe(heard)[0], self.design.layout.result_bytes
                 wanted = [(tag, size) for tag, _ in unframe(sent)[0]]
                 if [(tag, len(each)) for tag, each in frames] != wanted or heard != b"".join(
                     frame(*f) for f in frames
                 ):
                     raise Fault(
-                        f"each row must get one sound frame with its tag, not {heard[:40].hex(' ') or 'nothing'}"
+                        f"each row must get a frame with its tag, not {heard[:40].hex(' ') or 'nothing'}"
                     )
                 result += b"".join(payload for _, payload in frames)
         packed = np.array(results, np.uint8).reshape(len(results), len(step.inputs), -1)
@@ -94,7 +94,8 @@ class Serial(Plain):
             1, 2, 0
         )
 
-    def _exchange(self, asked: list[bytes]) -> list[bytes]:
+    def exchange(self, asked: list[bytes]) -> list[bytes]:
+        """Send each lane its bytes, and return those that it gets before the line falls silent."""
         machine, period = self.machine, self.design.ticks_per_bit
         levels = np.ones((len(asked), max(map(len, asked)), _BITS), np.uint8)
         for lane, sent in enumerate(asked):
@@ -128,7 +129,7 @@ class Serial(Plain):
 
 
 def _decoded(times: np.ndarray, line: Bits, period: int) -> bytes:
-    """`line` takes each value at its time. Every bit must hold from a quarter of its time to three quarters."""
+    """`line` takes each value at its time. Every bit must hold for the middle half of its time."""
     if line.max() > 1 or not line[0]:
         raise Fault("uart_tx must be high when it is idle, and never x")
     heard, free = bytearray(), 0

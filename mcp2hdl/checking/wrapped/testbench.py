@@ -19,6 +19,7 @@ from .script import Reset, Rows, Script, Step, Write
 from .serial import exchanges, longest_silence
 
 _WORK, _ROWS = 1_000_000, (2, 256)
+_HIGH = "ce", "uart_rx"
 
 _PLAIN = """
   reg due = 0;
@@ -101,7 +102,8 @@ def _calls(design: Design, step: Step) -> Iterator[str]:
             yield "drain;"
     elif isinstance(step, Write):
         width = data_width(design.thresholds)
-        yield f"store({step.address}, {width}'h{step.value % 2**width:x}, {width}'h{step.reads % 2**width:x});"
+        value, reads = (f"{width}'h{each % 2**width:x}" for each in (step.value, step.reads))
+        yield f"store({step.address}, {value}, {reads});"
     elif isinstance(step, Reset):
         yield "rst = 1; tick; rst = 0; given = queued;"
     elif design.streams:
@@ -155,7 +157,7 @@ def testbench(design: Design) -> str:
     declarations = [
         f"  wire [{port.shape.width - 1}:0] {wires[port.name]};"
         if port.direction == "output"
-        else f"  reg [{port.shape.width - 1}:0] {wires[port.name]} = {wires[port.name] in ('ce', 'uart_rx'):d};"
+        else f"  reg [{port.shape.width - 1}:0] {wires[port.name]} = {wires[port.name] in _HIGH:d};"
         for port in design.ports
     ]
     silence = longest_silence(design) if design.options.uart else design.latency
@@ -166,6 +168,7 @@ def testbench(design: Design) -> str:
     )
     limit += 20 * design.ticks_per_bit * len(calls)
     cells = f" {module}_cells.v" if design.hardware and design.options.target != "generic" else ""
+    stalls = "\n      m_axis_tready = coins[1:0] != 0;" * design.options.stream
     return f"""\
 // Self-checking testbench of {module}, {STAMP}: {what}.
 // Run: iverilog -o {module}.vvp {module}_tb.v {module}.v{cells} && vvp {module}.vvp
@@ -192,15 +195,15 @@ module {module}_tb;
   task compare(input [{width - 1}:0] seen);
     begin
       if (given == queued) $fatal(1, "FAIL: something came out at tick %0d, where nothing was due", ticks);
-      if (seen !== awaited[given]) $fatal(1, "FAIL: at tick %0d, expected %h, saw %h", ticks, awaited[given], seen);
+      if (seen !== awaited[given])
+        $fatal(1, "FAIL: at tick %0d, expected %h, saw %h", ticks, awaited[given], seen);
       given = given + 1;
     end
   endtask
 
   task tick;
     begin
-      coins = {{coins[14:0], coins[15] ^ coins[13] ^ coins[12] ^ coins[10]}};
-      {"m_axis_tready = coins[1:0] != 0;" if design.options.stream else "// There are no stalls on these ports."}
+      coins = {{coins[14:0], coins[15] ^ coins[13] ^ coins[12] ^ coins[10]}};{stalls}
       #4 watch;
       #1 clk = 1;
       #5 clk = 0;

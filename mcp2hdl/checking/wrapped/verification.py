@@ -115,7 +115,8 @@ def _refuted(verdict: Verdict, design: Design, step: Rows, results: Bits, after:
     found = Counterexample(
         design.module,
         Trace.from_matrix(circuit.inputs, step.inputs[rows, :, lane], resets),
-        *(Trace.from_matrix(circuit.output_shapes, each[rows, :, lane]) for each in (step.expected, results)),
+        Trace.from_matrix(circuit.output_shapes, step.expected[rows, :, lane]),
+        Trace.from_matrix(circuit.output_shapes, results[rows, :, lane]),
     )
     if after or step.beats or step.cut:  # the rows alone would not show it again
         return replace(verdict, faults=(f"after {after or 'other rows'}:", *str(found).splitlines()))

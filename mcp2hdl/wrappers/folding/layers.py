@@ -57,7 +57,7 @@ class Dense:
 def chain_of(circuit: Circuit, thresholds: Sequence[Threshold]) -> tuple[list[Dense], tuple[int, ...]]:
     """The layers, and the place of each output bit among the last one's; -2 and -1 are the constants.
 
-    Neurons at one depth make one layer, and a bit that is needed further on passes through a neuron of its own.
+    Neurons at one depth make one layer, and a bit that skips it passes through a neuron of its own.
     """
     if circuit.clocked:
         raise InputError(
@@ -122,7 +122,7 @@ def _layer(
         )
     passing = np.zeros((len(carried), len(vector)), np.int64)
     passing[range(len(carried)), [columns[literal] for literal in carried]] = 1
-    moved, start = {}, 0
+    moved, start = dict[tuple[int, int], Threshold](), 0
     for part in parts:
         moved |= {(start + each.index, 0): each for each in part.registers.values()}
         start += part.constants.size

@@ -139,14 +139,14 @@ class Schedule:
 
     def _busy(self, index: int) -> int:
         """The ticks for which a layer is busy with a row, and those for which its results hold it up."""
-        folding, (first, *others) = self.foldings[index], self._after(index)
-        own = folding.ticks + max(0, first.padding + 1 - folding.words)
-        return max(own, first.ticks, *(each.ticks for each in others))
+        first, *others = self._after(index)
+        return max([first.ticks(self.foldings[index].words), *(each.ticks() for each in others)])
 
     @property
     def ticks_per_result(self) -> int:
+        """Exact where sizes are powers of two, and otherwise it may be a few too many."""
         beats = ceiling(len(self.outputs), self.given)
-        return max(self.before(0).ticks, beats, *map(self._busy, range(len(self.foldings))))
+        return max(self.before(0).ticks(), beats, *map(self._busy, range(len(self.foldings))))
 
     @property
     def latency(self) -> int:

@@ -82,7 +82,7 @@ class Layout:
 
     @classmethod
     def of(cls, circuit: Circuit, names: Sequence[str], thresholds: Sequence[Threshold]) -> "Layout":
-        """`names` picked the `thresholds`. Their values are no part of the identity, since a host can write them."""
+        """`names` picked the `thresholds`. A host can write their values, so the identity omits them."""
         row, result = (
             sum(each.width for each in side.values()) for side in (circuit.inputs, circuit.output_shapes)
         )
@@ -111,7 +111,7 @@ class Layout:
 
 
 def _fingerprint(circuit: Circuit, known: dict[int, bytes]) -> bytes:
-    """Of what the circuit computes, whatever its name, the order of its elements and the spelling of arrays."""
+    """Of what the circuit computes, whatever its name, the order of elements or the spelling of arrays."""
     if id(circuit) not in known:
         digest = hashlib.sha256(repr([[*circuit.inputs.items()], circuit.outputs, circuit.timing]).encode())
         for element in sorted(circuit.elements, key=lambda each: each.name):

@@ -1,0 +1,87 @@
+"""The host's code against the read-back Verilog of a UART design, over a pseudo-terminal."""
+
+import itertools
+import os
+from functools import cache
+
+import pytest
+
+from benchmarks.virtual_board import serial_port
+from mcp2hdl import Board, Circuit, Design, HardwareError, InputError, Neuron, Options, evaluate, load
+from mcp2hdl.checking.wrapped.reading import driver_of
+from mcp2hdl.wrappers.uart.protocol import frame, unframe
+from tests.random_circuits import random_inputs
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "openpty"), reason="there are no pseudo-terminals here")
+
+
+@pytest.fixture(autouse=True)
+def pyserial(need):
+    need(module="serial")
+
+
+def vote(threshold, weight=1):
+    return Circuit("vote", {"x": 9}, ["y"], [Neuron("y", {"x": weight}, threshold=threshold)])
+
+
+@cache
+def wire(name):
+    circuit, writable = (vote(5), "y") if name == "vote" else (load(name).circuit, ())
+    design = Design(circuit, Options(baud=2_000_000, clock=12, writable=writable))
+    driver = driver_of(design, design.verilog, None, 64)
+    return lambda sent: driver.exchange([sent] * 64)[0]
+
+
+def losing(inner, sent_at=(), heard_at=()):
+    sent, heard = itertools.count(), itertools.count()
+
+    def lossy(given):
+        answer = inner(bytes(byte for byte in given if next(sent) not in sent_at))
+        return bytes(byte for byte in answer if next(heard) not in heard_at)
+
+    return lossy
+
+
+def run(far_end, circuit, rows, timeout=60):
+    inputs = random_inputs(circuit, rows)
+    with serial_port(far_end) as port, Board(port, timeout=timeout) as board:
+        assert board.run(circuit, inputs) == evaluate(circuit, inputs)
+    return board
+
+
+def test_frames_survive_their_special_bytes():
+    payload = bytes([0x7D, 0x5E, 0x7E, 0x7D, 0x5D, 0x7D])
+    assert unframe(frame(0x7E, payload) + frame(1)[:-1]) == ([(0x7E, payload)], frame(1)[1:-1])
+
+
+def test_lost_bytes_in_both_directions_cost_nothing_but_time():
+    assert run(losing(wire("vote"), {2, 40, 71}, {50, 72}), vote(5), 10).resent >= 2
+
+
+def test_a_threshold_learned_again_needs_no_new_bitstream():
+    run(wire("vote"), vote(2), 6)
+
+
+def test_state_is_not_stepped_twice_after_a_loss():
+    assert run(losing(wire("counter"), heard_at={45}), load("counter").circuit, 8).resent
+
+
+def test_another_design_is_refused():
+    with pytest.raises(InputError, match="holds another design than vote"):
+        run(wire("vote"), vote(5, weight=2), 1)
+
+
+def test_a_wrong_answer_is_the_hardwares_fault():
+    def inverting(sent):
+        frames = unframe(wire("vote")(sent))[0]
+        return b"".join(frame(tag, bytes([each[0] ^ 1]) if tag < 64 else each) for tag, each in frames)
+
+    with pytest.raises(HardwareError, match="differs from the model on 2 of 2 rows"):
+        run(inverting, vote(5), 2)
+
+
+def test_a_silent_or_missing_port(tmp_path):
+    with pytest.raises(InputError, match="has not answered"):
+        run(lambda sent: b"", vote(5), 1, timeout=0.3)
+    with pytest.raises(InputError, match="cannot be opened as a serial port"):
+        Board(tmp_path / "nothing")
