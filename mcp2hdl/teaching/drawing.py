@@ -80,7 +80,7 @@ def _all_gates(circuit: Circuit, units: Sequence[Unit]) -> Diagram:
     for unit in units:
         size += unit.form.thresholds.size * (1 + len(unit.veto_wires))
         if size > MOST_GATES:  # no need to be exact
-            size += np.count_nonzero(unit.stage.weights)
+            size += int(np.count_nonzero(unit.stage.weights))
         else:
             size += sum(bits_to_add(unit, row) for row in range(unit.rows))
     remedy = "draw one neuron with --neuron, or the layers with --level layer"

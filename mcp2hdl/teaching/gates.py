@@ -99,7 +99,7 @@ class Gates:
             self.add("veto", reached + vetoes, output)
 
     def add_unit(self, unit: Unit) -> None:
-        stage, scores = unit.stage, []
+        stage, scores = unit.stage, list[int]()
         outputs = tuple(stage.outputs.tolist())
         is_winner = isinstance(unit.element, Winner)
         words = [self.fresh() for _ in range(unit.rows)] if is_winner else pieces(outputs, unit.rows)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from .markup import tag
 
 _MARGIN = 8
+_MOST_WIRES_PERFECTED = 250  # past this, Graphviz's search for the shortest wires takes many seconds
 _POINTS_PER_INCH = 72
 
 
@@ -93,6 +94,8 @@ class Diagram:
         numbers = {box: index for index, box in enumerate(self.boxes)}
         within, between = (gap / _POINTS_PER_INCH for gap in self.gaps)
         lines = [f'rankdir=LR; nodesep={within}; ranksep={between}; edge [dir=none]; node [label=""]']
+        if len(self.wires) > _MOST_WIRES_PERFECTED:
+            lines.append("nslimit=1; mclimit=0.3")
         lines += [f"{index} [{_outline(box)}]" for box, index in numbers.items()]
         for rank in "source", "sink":
             lines.append(f"{{rank={rank}; {' '.join(str(numbers[b]) for b in numbers if b.rank == rank)}}}")

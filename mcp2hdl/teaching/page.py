@@ -23,6 +23,9 @@ MOST_LIVE_WEIGHTS = 2_000_000
 MOST_LIVE_NEURONS = 20_000
 MOST_LIVE_WIRES = 200_000
 _MOST_INPUTS_DRAWN = 16
+_SHEETS = ("diagram", "page", "live", "tables", "views", "classic", "charts")
+_WRAPPED = re.compile(r"(?<=.{60})(\n(?=[a-z])|(?<=[.,;])\n(?=\S))")
+_CODE = r"<code>\1</code>"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
 
 
@@ -57,7 +60,7 @@ def explain(spec: Source, output: Path | str | None = None, *, neuron: str | Non
         facts=plain(_facts(spec, units)),
         description=_description(spec),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        style="".join(map(web_source, ("diagram.css", "page.css", "live.css", "views.css"))),
+        style="".join(web_source(f"{sheet}.css") for sheet in _SHEETS),
         body=body,
     )
     if path is not None:
@@ -87,12 +90,10 @@ def _facts(spec: Spec, units: list[Unit]) -> str:
 
 
 def _description(spec: Spec) -> str:
-    """The spec's comment, in paragraphs. An indented line, such as a formula, keeps a line to itself."""
+    """The spec's comment. Lines of wrapped prose are joined; breaks in a list or a formula stay."""
     paragraphs = []
     for paragraph in filter(str.strip, spec.description.split("\n\n")):
-        lines = paragraph.splitlines()
-        if all(line.startswith(" ") for line in lines):
-            paragraphs.append("<pre>" + "\n".join(plain(line.strip()) for line in lines) + "</pre>")
-        else:
-            paragraphs.append("<p>" + re.sub("`([^`]+)`", r"<code>\1</code>", plain(paragraph)) + "</p>")
+        lines = "\n".join(plain(line.strip()) for line in _WRAPPED.sub(" ", paragraph).splitlines())
+        kind = "pre" if paragraph.startswith(" ") else "p"
+        paragraphs.append(f"<{kind}>{re.sub('`([^`]+)`', _CODE, lines)}</{kind}>")
     return "".join(paragraphs)

@@ -23,8 +23,8 @@ from .verilog_lines import verilog_lines
 Json = dict[str, Any]
 
 MOST_BITS_TO_ADD = 150
-_GATE_BUDGET = 600
-_MOST_FOR_VERILOG = 1500
+_BYTES_OF_GATES = 300_000
+_MOST_FOR_VERILOG = 1000
 _MOST_TICKS = 256
 _MOST_SCENARIOS = 8
 
@@ -116,27 +116,30 @@ def _unit(unit: Unit, form: int) -> Json:
 
 
 def _first_to_show(spec: Spec, units: Sequence[Unit]) -> tuple[Unit, int]:
-    """The neuron behind the first output, or else the first neuron."""
+    """The neuron behind the first output, or else the first one with gates to show."""
     wire = int(next(iter(spec.circuit.flat.outputs.values()))[0])
     neurons = [unit for unit in units if unit.fires] or units
     for unit in neurons:
         if wire in unit.held:
             return unit, unit.held.index(wire) * unit.rows // len(unit.held)
-    return neurons[0], 0
+    return next((unit for unit in neurons if bits_to_add(unit, 0) <= MOST_BITS_TO_ADD), neurons[0]), 0
 
 
 def _add_gates(forms: Sequence[Json], numbers: Mapping[Unit, int], first: Unit, first_row: int) -> None:
-    """As many neurons as keep the page small, the selected one before the others."""
-    budget = _GATE_BUDGET
+    """As many neurons as keep the page small, the selected one first. None is one too large to draw."""
+    budget = _BYTES_OF_GATES
     for unit, row in [(first, first_row), *((each, row) for each in numbers for row in range(each.rows))]:
         if budget <= 0:
             return
         drawn, size = forms[numbers[unit]]["gates"], bits_to_add(unit, row) + len(unit.veto_wires)
-        if row not in drawn and size <= MOST_BITS_TO_ADD:
+        if size > MOST_BITS_TO_ADD:
+            drawn[row] = None
+        elif row not in drawn:
             gates = neuron_gates(unit, row)
-            budget -= size + 3 * len(gates.total) + 2
+            svg = neuron_gate_diagram(unit, row, gates, live=True).svg()
+            budget -= len(svg)
             drawn[row] = {
-                "svg": neuron_gate_diagram(unit, row, gates, live=True).svg(),
+                "svg": svg,
                 "gates": [(gate.kind, gate.inputs, gate.outputs) for gate in gates.gates],
                 "size": gates.size,
                 "total": gates.total,

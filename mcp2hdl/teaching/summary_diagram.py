@@ -1,5 +1,6 @@
 """A large circuit as a box for each layer."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +12,8 @@ from .layout import Box, Diagram, Wire
 from .markup import signed
 from .units import Unit, delays_of
 
-_MOST_GROUPS = 12
+_MOST_GROUPS = 8
+_MOST_ARROWS = 14
 _MOST_PORTS = 6
 
 
@@ -19,11 +21,12 @@ def summary_diagram(circuit: Circuit, units: Sequence[Unit], live: bool) -> Diag
     flat = circuit.flat
     diagram = Diagram(f"The layers of {circuit.name}", (18, 44))
     driver = np.full(flat.size, -1)
-    reads: list[tuple[Box, list[int]]] = []
+    reads: list[list[int]] = []
 
     def add(box: Box, driven: list[int], read: list[int]) -> None:
         driver[driven] = len(diagram.boxes)
-        reads.append((diagram.add(box), read))
+        diagram.add(box)
+        reads.append(read)
 
     def add_ports(kind: str) -> None:
         shapes, wires = (
@@ -34,8 +37,8 @@ def summary_diagram(circuit: Circuit, units: Sequence[Unit], live: bool) -> Diag
             joined = [wire for _, word in groups.values() for wire in word]
             groups = {counted(len(groups), kind): (Shape(len(joined)), joined)}
         for name, (shape, word) in groups.items():
-            ends = (word, []) if kind == "input" else ([], word)
-            add(symbols.block(name, [_size(shape)], kind), *ends)
+            driven, read = (word, []) if kind == "input" else (list[int](), word)
+            add(symbols.block(name, [_size(shape)], kind), driven, read)
 
     add_ports("input")
     for name, members in _groups(circuit, units).items():
@@ -53,11 +56,27 @@ def summary_diagram(circuit: Circuit, units: Sequence[Unit], live: bool) -> Diag
         box = symbols.block(name, [f"{counted(len(held), 'bit')} held"], "delay")
         add(box, held, [wire for _, following in delays for wire in following])
     add_ports("output")
-    for box, read in reads:
-        for index in np.unique(driver[read]).tolist():
-            if index >= 0 and (start := diagram.boxes[index]) is not box:
-                diagram.wires.append(Wire((start, start.pins[0]), (box, box.pins[0]), tip="arrow"))
+    arrows = [
+        (start, end)
+        for end, read in enumerate(reads)
+        for start in np.unique(driver[read]).tolist()
+        if start not in (-1, end)
+    ]
+    for ends in arrows if len(arrows) <= _MOST_ARROWS else _without_shortcuts(arrows):
+        start, end = (diagram.boxes[index] for index in ends)
+        diagram.wires.append(Wire((start, start.pins[0]), (end, end.pins[0]), tip="arrow"))
     return diagram
+
+
+def _without_shortcuts(arrows: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Leave out each arrow that has a longer way forwards beside it. Arrows are sorted by their ends."""
+    behind: defaultdict[int, set[int]] = defaultdict(set)
+    far_behind: defaultdict[int, set[int]] = defaultdict(set)
+    for start, end in arrows:
+        if start < end:
+            far_behind[end] |= behind[start]
+            behind[end] |= behind[start] | {start}
+    return [(start, end) for start, end in arrows if start not in far_behind[end]]
 
 
 def _size(shape: Shape) -> str:

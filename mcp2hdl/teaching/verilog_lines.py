@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any
 
 from ..circuit import Circuit, Sum
-from ..gateware import export
 from ..lower import lower
 from ..netlist import Instance, Netlist, Operation, Register
 from ..options import Options
@@ -19,6 +18,8 @@ _ALIAS = re.compile(r"assign \w+ = (\w+);")
 
 def verilog_lines(circuit: Circuit, units: Sequence[Unit]) -> dict[str, Any]:
     """`wires` pairs literals of the netlist with the flat circuit's wires. `units` has each unit's lines."""
+    from ..gateware import export  # a picture need not wait for Amaranth
+
     hardware = lower(circuit, Options(textbook=True))
     text, logic, flat = export(hardware), hardware.logic, circuit.flat
     modules = {module[1]: _statements(module[0]) for module in _MODULE.finditer(text)}

@@ -1,3 +1,4 @@
+import functools
 import shutil
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from mcp2hdl import explain
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
+example_page = functools.cache(explain)
 
 
 @pytest.fixture(scope="package")
@@ -31,9 +33,10 @@ def visit(window, tmp_path):
     for event, listener in listeners.items():
         window.on(event, listener)
 
-    def open_page(spec, width=1440, **options):
-        explain(spec, tmp_path / "page.html", **options)
-        window.set_viewport_size({"width": width, "height": 900})
+    def open_page(spec, width=1000):
+        text = example_page(spec) if isinstance(spec, str) else explain(spec)
+        (tmp_path / "page.html").write_text(text, encoding="utf-8")
+        window.set_viewport_size({"width": width, "height": 700})
         window.goto((tmp_path / "page.html").as_uri())
         assert not complaints
         return window

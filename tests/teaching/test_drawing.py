@@ -78,3 +78,9 @@ def test_circuits_show_themselves_in_jupyter():
     spec = load("xor")
     assert spec._repr_mimebundle_() == spec.circuit._repr_mimebundle_() == {"image/svg+xml": draw("xor")}
     assert words(draw(spec, level="gate")._repr_svg_())["half"] == 3
+
+
+def test_a_deep_netlist_is_a_row_of_layers():
+    neurons = [Neuron(f"n{i}", excite=["a", *(f"n{j}" for j in range(i))], threshold=1) for i in range(24)]
+    svg = draw(Circuit("deep", ["a"], ["n23"], neurons))
+    assert (kinds(svg)["node layer"], kinds(svg)["wire"]) == (8, 9)

@@ -69,6 +69,19 @@ def test_each_example_is_small_and_fits_a_phone(visit, tmp_path, name):
     assert page.locator("#gates svg").count() == 1 and page.locator("#verilog .line").count()
 
 
+def test_dragging_paints_a_grid_and_the_arrows_move_in_it(visit):
+    page = visit("bars")
+    cells = page.locator("#inputs .bit")
+    cells.nth(0).hover()
+    page.mouse.down()
+    cells.nth(3).hover()
+    page.mouse.up()
+    cells.nth(3).press("ArrowDown")
+    page.keyboard.press("Space")
+    assert "".join(cells.all_text_contents()) == "100100100"
+    assert page.inner_text("#outputs b") == "2"
+
+
 def test_names_stay_text(visit, tmp_path):
     names = ["</script>", "P<Q", "<img src=x onerror=alert(1)>", "<!--<script>", "$data \"é\" & '雪'"]
     neuron = Neuron("</svg><b>", dict.fromkeys(names, 2), threshold=3, veto=names[1])

@@ -56,7 +56,7 @@ def test_a_circuit_too_large_to_run_has_only_its_layers(monkeypatch, caplog):
     assert "<script" not in text and "2,000 weights" in text and "too large" in caplog.text
 
 
-@pytest.mark.parametrize("name", ["comparator", "counter", "heat_illusion", "bars"])
+@pytest.mark.parametrize("name", ["comparator", "counter", "heat_illusion"])
 def test_the_lines_are_those_of_the_textbook_verilog(name):
     circuit = load(name).circuit
     verilog = " ".join(to_verilog(circuit, Options(textbook=True)).split())

@@ -72,3 +72,12 @@ export function whenChanged(work) {
     work();
   };
 }
+
+/** Returns a function that has `work` done before the next paint. Measuring any sooner would cost a layout each time. */
+export function beforePaint(work) {
+  let request;
+  return () => {
+    cancelAnimationFrame(request);
+    request = requestAnimationFrame(work);
+  };
+}

@@ -54,10 +54,9 @@ function showChain(comparator, chain, test) {
 
 function gatesNote(drawn) {
   const { unit, row } = now;
-  if (!drawn) {
-    const name = neuronName(unit, row);
-    return `The gates of ${name} did not fit on this page. Give its name to --neuron, of mcp2hdl explain or mcp2hdl draw --level gate.`;
-  }
+  const name = neuronName(unit, row);
+  if (drawn === null) return `${name} has too many adders to draw. They work just as those of a small neuron do.`;
+  if (!drawn) return `This page had no room for the gates of ${name}. For them, give mcp2hdl explain --neuron ${name}`;
   const levels = unit.form.original.thresholds[row].length;
   const notes = [
     drawn.gates.some(([kind]) => kind === "adder") &&

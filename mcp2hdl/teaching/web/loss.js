@@ -41,7 +41,7 @@ function lossChart(curve, threshold, best) {
 const lossCurve = () => now.unit.form.losses?.map(([threshold, loss]) => ({ threshold: BigInt(threshold), loss }));
 
 function dragThreshold(event) {
-  if (!event.buttons) return;
+  if (!byId("loss").hasPointerCapture(event.pointerId)) return;
   const { left, width } = byId("loss").querySelector(".frame").getBoundingClientRect();
   const curve = lossCurve();
   const offsets = curve.map((point) => Number(point.threshold - curve[0].threshold));
@@ -50,11 +50,9 @@ function dragThreshold(event) {
 }
 
 export function showLoss() {
-  byId("loss").addEventListener("pointerdown", (event) => {
-    byId("loss").setPointerCapture(event.pointerId);
-    dragThreshold(event);
-  });
-  byId("loss").addEventListener("pointermove", dragThreshold);
+  // Nothing changes on the way down, since a finger may only be starting to scroll.
+  byId("loss").addEventListener("pointerdown", (event) => byId("loss").setPointerCapture(event.pointerId));
+  for (const type of ["pointermove", "pointerup"]) byId("loss").addEventListener(type, dragThreshold);
   addView(() => {
     const curve = lossCurve();
     byId("loss-card").hidden = !curve;

@@ -118,7 +118,8 @@ function outputChip(item, labels) {
     const number = read(now.wires, item);
     const isOneHot = item.count > 1;
     say(value, minus(number));
-    say(label, labels?.[isOneHot ? item.wires.findIndex((wire) => now.wires[wire]) : number] ?? "");
+    const name = labels?.[isOneHot ? item.wires.findIndex((wire) => now.wires[wire]) : number] ?? "";
+    say(label, name === String(number) ? "" : name);
     chip.classList.toggle("on", number !== 0n);
   });
   return chip;

@@ -1,10 +1,12 @@
 // Step, reset, and the signals over time. The waveform is a table, so it can also be read aloud.
-import { button, byId, html, minus } from "./dom.js";
+import { beforePaint, button, byId, html, minus } from "./dom.js";
 import { columnsOf, data, read } from "./model.js";
 import { addView, inputsIn, now, replay, step } from "./session.js";
 
 const MOST_TICKS_SHOWN = 64;
 const MOST_LANES_OF_A_KIND = 12;
+
+const scrollToNow = beforePaint(() => byId("waveform").scrollTo({ left: byId("waveform").scrollWidth }));
 
 function lane(name, kind, values, isBus) {
   const cells = values.map((value, tick) => {
@@ -25,9 +27,10 @@ function drawWaveform(signals) {
     return lane(item.name, kind, values, item.wires.length > 1);
   });
   const head = html("thead", {}, html("tr", {}, html("th", { scope: "row" }, "tick"), heads));
-  const scroller = byId("waveform");
-  scroller.replaceChildren(html("table", {}, head, html("tbody", {}, lane("rst", "given", resets, false), lanes)));
-  scroller.scrollLeft = scroller.scrollWidth;
+  byId("waveform").replaceChildren(
+    html("table", {}, head, html("tbody", {}, lane("rst", "given", resets, false), lanes)),
+  );
+  scrollToNow();
 }
 
 function scenarioButton({ name, ticks }) {
