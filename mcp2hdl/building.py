@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -101,7 +101,8 @@ def check_folder(folder: Path) -> None:
 def examine(spec: Spec, design: Design, folder: Path, verify: bool) -> checking.Verdict | None:
     """Tell the user what may surprise them, and check the Verilog. A counterexample goes into `folder`."""
     circuit, options = spec.circuit, design.options
-    for note in [] if design.streams else design.names.changes(circuit.name):
+    names = replace(design.names, inputs={}, outputs={}) if design.streams else design.names
+    for note in names.changes(circuit.name):
         log.warning(note)
     for note in stuck_notes(circuit):
         log.warning(note)

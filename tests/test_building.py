@@ -7,10 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from mcp2hdl import Design, InputError, Options, build, load, publishing
+from mcp2hdl import Circuit, Delay, Design, InputError, Neuron, Options, build, load, publishing
 from mcp2hdl.gateware import options_in
 
-SPEC = 'name = "{}"\ninputs = ["a", "b"]\noutputs = ["y"]\nneuron.y = {{ excite = ["a", "b"], threshold = {} }}\n'
+SPEC = """
+name = "{}"
+inputs = ["a", "b"]
+outputs = ["y"]
+neuron.y = {{ excite = ["a", "b"], threshold = {} }}
+"""
 
 
 def snapshot(folder):
@@ -62,6 +67,14 @@ def test_two_specs_that_would_write_one_file_are_refused(cli, names):
     result = cli("build", "one.toml", "two.toml", "-o", "out")
     assert result.exit_code == 2 and "one.toml and two.toml would both write" in result.stderr
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("writable", [(), "q"])
+def test_a_circuit_without_inputs(tmp_path, writable):
+    circuit = Circuit("blink", [], ["q"], [Neuron("q", {"held": -1}, threshold=0), Delay("held", "q")])
+    assert build(circuit, tmp_path, Options(writable=writable)).passed
+    with pytest.raises(InputError, match="no rows to stream"):
+        build(circuit, tmp_path, Options(stream=True))
 
 
 def test_a_file_where_the_folder_should_be(cli):

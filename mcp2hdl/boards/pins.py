@@ -161,7 +161,8 @@ def _request(platform: Any, board: Model, joint: Joint, index: int) -> Any:
 
 def _presses(m: Module, button: Value, settling: int) -> Value:
     """1 for a tick at each press. The button is looked at too seldom for its bounce to be seen."""
-    looks, was_down = counter(m, "settle", settling, Const(1, 1))[1], Signal()
+    looks = counter(m, "settle", settling, Const(1, 1))[1]
+    was_down = Signal()
     with m.If(looks):
         m.d.sync += was_down.eq(button)
     return looks & button & ~was_down

@@ -53,7 +53,8 @@ class Gather(Stage):
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o
-        held, step = Signal(len(o.payload), reset_less=True), moves(m, "step", i)
+        held = Signal(len(o.payload), reset_less=True)
+        step = moves(m, "step", i)
         _, completes = counter(m, "beat", self._count, step)
         m.d.comb += [i.ready.eq(~o.valid | o.ready), o.payload.eq(held)]
         m.d.sync += o.valid.eq(step & completes | ~i.ready)
@@ -99,7 +100,8 @@ class Skid(Stage):
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o
-        spare, empty = Signal(len(i.payload), reset_less=True), Signal(init=1)
+        spare = Signal(len(i.payload), reset_less=True)
+        empty = Signal(init=1)
         m.d.comb += [
             i.ready.eq(empty),
             o.valid.eq(i.valid | ~empty),

@@ -121,6 +121,8 @@ class Design:
     @property
     def ticks_per_result(self) -> int:
         """When rows come without a pause and results are taken at once. On a UART, with no byte escaped."""
+        if not self.streams:
+            return 1
         beats = ceiling(self.row_bits, self.taken), ceiling(self.result_bits, self.given)
         if not self.options.uart:
             return self.schedule.ticks_per_result if self.schedule else max(beats)

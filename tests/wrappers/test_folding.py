@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,7 @@ from mcp2hdl import Circuit, Design, InputError, Layer, Options, Sum, Winner, lo
 
 def network(*sizes):
     rng, names = np.random.default_rng(0), ["x", *(f"h{index}" for index in range(1, len(sizes)))]
-    weights = [rng.choice([-1, 1], (rows, columns)) for columns, rows in zip(sizes, sizes[1:], strict=False)]
+    weights = [rng.choice([-1, 1], (rows, columns)) for columns, rows in pairwise(sizes)]
     layers = [
         Layer(name, source, each, 0) for source, name, each in zip(names, names[1:], weights, strict=False)
     ]

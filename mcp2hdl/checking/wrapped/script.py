@@ -30,7 +30,7 @@ class Rows:
     """`inputs` and `expected` are indexed by row, bit and lane.
 
     beats: only this many of each row's beats are sent, the last with tlast; the inputs above them are 0.
-    cut: the run is broken off in mid-row, and a `Reset` follows. On a UART, each frame loses a byte.
+    cut: the run is broken off in mid-row, and a `Reset` follows. On a UART, each frame has a bad byte.
     """
 
     inputs: Bits
@@ -83,9 +83,8 @@ class Script:
         self._design, self._lanes, self._rows, self._dice = design, lanes, rows, Dice(0)
         self._model, self._written = Model(design.circuit), dict[Threshold, int]()
         self._state = self._model.start(lanes)
-        self._pool = self._own_pool = sample(
-            design.circuit, min(_MOST_SAMPLED, max(64, lanes * rows)), self._dice
-        )
+        count = min(_MOST_SAMPLED, max(64, lanes * rows))
+        self._pool = self._own_pool = sample(design.circuit, count, self._dice, thorough=lanes > 1)
         self.tally = Tally(self._model.reference)
 
     def __iter__(self) -> Iterator[Step]:

@@ -31,9 +31,11 @@ def exchanges(design: Design, step: Step, lanes: int) -> Iterator[Exchange]:
         yield same(Kind.HELLO, answer=layout.identity)
         yield same(Kind.RESET)
     elif step.cut:
-        whole = [frame(0, payload) for payload in payloads(step.inputs[0].T)]
-        lost = [1 + (lane + 3) % (len(each) - 2) for lane, each in enumerate(whole)]
-        yield [each[:at] + each[at + 1 :] for each, at in zip(whole, lost, strict=True)], [b""] * lanes
+        spoilt = [bytearray(frame(0, payload)) for payload in payloads(step.inputs[0].T)]
+        for lane, each in enumerate(spoilt):
+            at = 1 + (lane // 2 + 3) % (len(each) - 2)
+            each[at : at + 1] = [each[at] ^ 1 << lane // 2 % 8] * (lane % 2)  # changed, or lost
+        yield [*map(bytes, spoilt)], [b""] * lanes
     else:
         most = (layout.buffer_bytes - 1 - CHECK_BYTES) // (1 + layout.row_bytes)
         for start in range(0, len(step.inputs), most):

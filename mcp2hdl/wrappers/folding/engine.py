@@ -26,7 +26,8 @@ class Replay(Stage):
         m.submodules.rows = rows = memory.Memory(shape=len(i.payload), depth=2 * self._words, init=[])
         write, read = rows.write_port(), rows.read_port()
         # The lowest bit of each count is a bank, and the two differ by the number of whole rows held.
-        stored, finished = Signal(2), Signal(2)
+        stored = Signal(2)
+        finished = Signal(2)
         writes, reads = moves(m, "writes", i), moves(m, "reads", o)
         written, fills = counter(m, "written", self._words, writes)
         given, ends = counter(m, "given", self._words, reads)
@@ -72,7 +73,9 @@ class Engine(Stage):
         parts = self._partial_sums(
             m, _rom(m, "weights", width, folding.weight_words, address, reads), advance
         )
-        holding, summed, starts = Signal(folding.depth - 2), Signal(), Signal(init=1)
+        holding = Signal(folding.depth - 2)
+        summed = Signal()
+        starts = Signal(init=1)
         adds = named(m, "adds", advance & holding[-1])
         _, completes = counter(m, "word", folding.words, adds)
         lowest, highest = folding.layer.ranges
@@ -185,7 +188,8 @@ class Best(Stage):
         score = i.payload.as_signed() if self._score.signed else i.payload
         step = moves(m, "step", i)
         index, last = counter(m, "index", self._count, step)
-        highest, winner = Signal(self._score, reset_less=True), Signal(len(index), reset_less=True)
+        highest = Signal(self._score, reset_less=True)
+        winner = Signal(len(index), reset_less=True)
         with m.If(step & ((index == 0) | (score > highest))):
             m.d.sync += [highest.eq(score), winner.eq(index)]
         m.d.sync += o.valid.eq(step & last | ~i.ready)

@@ -32,7 +32,10 @@ class Requests(wiring.Component):
         write, read = buffer.write_port(), buffer.read_port()
         written, sound, given = (Signal(range(size), name=name) for name in ("written", "sound", "given"))
         lengths = [self._layout.request_bytes(kind) + CHECK_BYTES for kind in Kind]
-        begun, escaped, spoilt, left = Signal(), Signal(), Signal(), Signal(range(max(lengths) + 1))
+        begun = Signal()
+        escaped = Signal()
+        spoilt = Signal()
+        left = Signal(range(max(lengths) + 1))
         byte = named(m, "octet", self.data ^ Mux(escaped, ESCAPED, 0))
         ends = named(m, "ends", self.valid & (self.data == FLAG))
         adds = named(m, "adds", self.valid & (self.data != FLAG) & (self.data != ESCAPE))
@@ -68,7 +71,8 @@ class Answers(Stage):
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o
         m.submodules.check = check = _CRC.create()
-        phase, escaped = Signal(5, init=1), Signal()
+        phase = Signal(5, init=1)
+        escaped = Signal()
         opens, body, high, low, closes = phase
         byte = named(m, "octet", Mux(body, i.payload, Mux(high, check.crc[8:], check.crc[:8])))
         special = named(m, "special", (body | high | low) & ((byte == FLAG) | (byte == ESCAPE)) & ~escaped)

@@ -56,7 +56,8 @@ class Link(Stage):
 
     def _serve(self, m: Module, asked: Any, answers: Answers) -> None:
         layout, said = self._layout, answers.i
-        phase, tag = Signal(4, init=1), Signal(8)
+        phase = Signal(4, init=1)
+        tag = Signal(8)
         idle, reading, echoing, answering = phase
         is_row, is_write, is_reset, is_hello = (
             named(m, f"is_{kind.name.lower()}", tag[-2:] == kind) for kind in Kind

@@ -17,7 +17,8 @@ class Timer(wiring.Component):
         self._first, self._period = first, period
 
     def elaborate(self, platform: Any) -> Module:
-        m, left = Module(), Signal(range(self._period), init=self._first - 1)
+        m = Module()
+        left = Signal(range(self._period), init=self._first - 1)
         m.d.sync += [
             left.eq(Mux(self.running, Mux(left == 0, self._period - 1, left - 1), left.init)),
             self.pulse.eq(self.running & (left == 0)),
@@ -40,7 +41,9 @@ class Receiver(wiring.Component):
         m = Module()
         m.submodules.timer = timer = Timer((self._ticks - 1) // 2 - 1, self._ticks)
         seen = Signal(3, init=0b111, reset_less=True)  # two against metastability, and one to find an edge
-        line, busy, count = seen[1], Signal(), Signal(range(10))
+        line = seen[1]
+        busy = Signal()
+        count = Signal(range(10))
         m.d.comb += timer.running.eq(busy)
         m.d.sync += [seen.eq(Cat(self.rx, seen)), self.valid.eq(0)]
         with m.If(~busy):
@@ -65,7 +68,8 @@ class Transmitter(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.submodules.timer = timer = Timer(self._ticks - 1, self._ticks)
-        busy, waiting = Signal(), Signal(9)  # the bits to come, up to the stop bit, and then zeros
+        busy = Signal()
+        waiting = Signal(9)
         m.d.comb += [timer.running.eq(busy), self.i.ready.eq(~busy)]
         with m.If(~busy & self.i.valid):
             m.d.sync += [busy.eq(1), self.tx.eq(0), waiting.eq(Cat(self.i.payload, Const(1, 1)))]

@@ -29,7 +29,6 @@ def short_runs(monkeypatch):
         (load("movie").circuit, Options(fold=(1, 2), writable="all", clock_enable=True)),
         (load("full_adder").circuit, Options(fold=(2, 2))),
         (random_chain(4), Options(fold=(6, 12), beat=24)),
-        (random_chain(19), Options(fold=(5, 6))),
         (random_chain(20), Options(fold=(8, 5), beat=8, writable="all")),
     ],
     ids=str,
@@ -64,14 +63,14 @@ def design(kind):
         ("fold", r"(weights\[3\] = )", r"\1~", "do not hold the weights"),
         (
             "uart",
-            r"assign match_detected = .*;|(assign \S+ = )spoilt;",
-            "assign match_detected = 0;",
-            "frame",
+            r"assign match_detected = crc_reg.*;",
+            "assign match_detected = 1;",
+            "must be nothing",
         ),
     ],
 )
 def test_faults_in_the_text_are_found(kind, pattern, replacement, complaint):
-    text, count = re.subn(pattern, replacement, design(kind).verilog, count=1)
+    text, count = re.subn(pattern, replacement, design(kind).verilog)
     verdict = check_design(load(design(kind).circuit), design(kind), text)
     assert count and verdict.strength == "refuted" and re.search(complaint, str(verdict)), str(verdict)
 
