@@ -76,6 +76,9 @@ class Hints:
     def facts(self, name: str, result: Word, form: Form, sources: Collection[int]) -> Iterator[Equation]:
         """Those about the bits that the result is made from, and then about the bits that they add up."""
         own, tried = self._by_source.get(name, []), set()
+        if len(own) > 1 and self.logic.claims:  # a word, and then a comparator for each threshold on it
+            tried.add(own[0])
+            yield self._facts.expanded(own[0], sources)
         cone = self.graph.small_cone(result, _Either(self._by_bit, sources), _MOST_IN_A_LAST_STEP)
         waiting = [cone[1] if cone else []]
         for nodes in waiting:

@@ -6,6 +6,7 @@ spec's function of those. Otherwise the spec's own gates are added, and stand fo
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, partial
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
@@ -21,6 +22,7 @@ from .sweeping import Sweeper
 from .thresholds import equivalent_cut
 
 _BY_TABLE, _AFTER_A_SUM, _BY_SAT = Effort(3000, 0), Effort(200_000, 50_000), Effort(200_000, 3000)
+_GATES_PER_LEAF = 60
 
 
 class Guide(Protocol):
@@ -50,6 +52,7 @@ class Matcher:
         self.signals = {literal >> 1 for literal in self.wires.values()}
         self.by_algebra, self.working_on = 0, "the inputs"
         self.unmatched: list[str] = []
+        self._served: dict[str, list[Equation]] = {}
 
     def literals(self, wires: np.ndarray) -> list[int]:
         known, listed = self.wires, wires.tolist()
@@ -138,17 +141,28 @@ class Matcher:
         self, name: str, margin: Form, sources: set[int], found: Word, finish: Callable[[int], Word]
     ) -> bool:
         """Whether `found` is what `finish` makes of the margin being 0 or more."""
-        graph, ways = self.graph, [([], margin), peeled(margin)]
-        for fact in self.guide.facts(name, found, margin, sources):
-            for deciders, core in ways:
-                if (cut := equivalent_cut(core, fact.terms)) and (value := value_of(graph, fact)):
-                    met = decided(
-                        graph, deciders, not_negative(graph, value[0].times(cut[0]).shifted(-cut[1]))
-                    )
-                    if self._equal(found, finish(met), _cut(sources, fact), _AFTER_A_SUM, value[1]):
-                        return True
-                    break
-        return False
+        graph, rest = self.graph, cache(partial(peeled, margin))
+
+        def is_read_from(fact: Equation) -> bool:
+            deciders, cut = list[tuple[int, bool]](), equivalent_cut(margin, fact.terms)
+            if cut is None:
+                deciders, cut = rest()[0], equivalent_cut(rest()[1], fact.terms)
+            if cut is None or (value := value_of(graph, fact)) is None:
+                return False
+            met = decided(graph, deciders, not_negative(graph, value[0].times(cut[0]).shifted(-cut[1])))
+            return self._equal_after(fact, found, finish(met), sources, value[1])
+
+        # The thresholds of one row are mostly read from one word.
+        facts = chain(self._served.get(name, ()), self.guide.facts(name, found, margin, sources))
+        fact = next(filter(is_read_from, facts), None)
+        self._served = {name: [fact]} if fact else {}
+        return fact is not None
+
+    def _equal_after(self, fact: Equation, found: Word, wanted: Word, sources: set[int], care: int) -> bool:
+        """Over a sum's bits. Far more gates than these need means that the result is not read from them."""
+        leaves = len(fact.bits.terms) + len(sources) - len(fact.terms.terms)
+        effort = Effort(_GATES_PER_LEAF * (leaves + len(found) + 4), _AFTER_A_SUM.conflicts)
+        return self._equal(found, wanted, sources | fact.bits.terms.keys(), effort, care)
 
     def _scores(self, stage: Stage, row: int, bits: range) -> None:
         (form, sources), name = self._form(stage, row), stage.row_name(row)
@@ -159,7 +173,7 @@ class Matcher:
                     wanted = word_of(
                         self.graph, value[0].shifted(form.constant - fact.terms.constant), len(bits)
                     )
-                    if self._equal(found, wanted, _cut(sources, fact), _AFTER_A_SUM, value[1]):
+                    if self._equal_after(fact, found, wanted, sources, value[1]):
                         return True
             return False
 
@@ -210,7 +224,3 @@ class Matcher:
         return equal_nearby(graph, pairs, sweeper.matched, _BY_SAT, self.deadline) or equal_nearby(
             graph, pairs, (), _AFTER_A_SUM, self.deadline
         )
-
-
-def _cut(sources: set[int], fact: Equation) -> set[int]:
-    return sources | fact.bits.terms.keys()
