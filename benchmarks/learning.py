@@ -18,8 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks import learning_peer as peer
-from mcp2hdl import Options, learn
-from mcp2hdl.gateware import to_verilog
+from mcp2hdl import Options, learn, to_verilog
 from mcp2hdl.learning.dataset import from_arrays, split
 
 Case = tuple[str, pd.DataFrame, np.ndarray, dict[str, Any]]
@@ -100,7 +99,8 @@ def _large_table() -> Iterator[str]:
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
         assert learned.test is not None
-        yield f"| {count:,} | {seconds:.0f} | {peak / 1e6:.0f} | {learned.test.accuracy:.1%} | {learned.luts:,} |"
+        result = f"{learned.test.accuracy:.1%} | {learned.luts:,}"
+        yield f"| {count:,} | {seconds:.0f} | {peak / 1e6:.0f} | {result} |"
 
 
 @click.command()

@@ -93,7 +93,7 @@ def ice40_cells(verilog: str, top: str, recipes: Sequence[bool] = (True, False))
 
 
 def peer_cells(model: Quantised) -> int:
-    """The smallest of several of alkaid's settings. Its tables share nothing, so only one neuron gets them."""
+    """The smallest of alkaid's settings. Its tables share nothing, so only one neuron gets them."""
     from alkaid.codegen import RTLModel
     from alkaid.trace import FVArray, trace
 

@@ -39,7 +39,7 @@ def _class_weight(context: click.Context, parameter: click.Parameter, texts: tup
     help="Small whole weights; -1, 0 and 1 on bits; or a textbook procedure.",
 )
 @click.option("--test", type=PATH, help="Score on this table, and learn from all of DATA.")
-@click.option("--test-fraction", default=0.2, show_default=True, help="Else hold out this part of DATA.")
+@click.option("--test-fraction", type=float, help="Else hold out this part of DATA.  [default: 0.2]")
 @click.option("--seed", default=0, show_default=True, help="For the split and the training.")
 @header_option
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave this column out. Repeatable.")

@@ -63,7 +63,7 @@ def spelled(value: object) -> str:
 
 
 def category_key(value: object, decimal: str = ".") -> str | float:
-    """Equal for two spellings of one category: "Red" and "red ", or "2" and 2.0."""
+    """Equal for two spellings of one category: "Red" and "red. ", or "2" and 2.0."""
     text = spelled(value)
     as_number = number(text, decimal)
-    return folded(text) if as_number is None or abs(as_number) >= 2**53 else as_number
+    return folded(text).removesuffix(".") if as_number is None or abs(as_number) >= 2**53 else as_number

@@ -62,8 +62,8 @@ def fit_classic(data: Dataset, keys: Sequence[ColumnKey], frame: Frame, settings
     fires = int(best[1].loss <= best[0].loss)
     winner, loser = printable(data.labels[fires]), printable(data.labels[1 - fires])
     remarks = (
-        f"b = {best[fires].threshold} has the lowest loss, {best[fires].loss:.10g}, with {winner} as the label"
-        " that fires.",
+        f"b = {best[fires].threshold} has the lowest loss, {best[fires].loss:.10g}, with {winner} as the"
+        " label that fires.",
         f"With {loser} firing, the lowest loss is {best[1 - fires].loss:.10g}.",
     )
     model = Model(tuple(features), np.ones((1, len(features)), int), np.array([-best[fires].threshold]))

@@ -12,7 +12,7 @@ from .model import Feature, Model, Term
 from .variables import Variable
 
 FULL_ADDER = 1.6
-_LUTS_PER_SCORE = 12
+_LUTS_PER_SCORE_BIT = 3
 
 
 def measured_luts(circuit: Circuit, target: str) -> int:
@@ -45,7 +45,13 @@ def making(term: Term, variables: Sequence[Variable]) -> float:
     return FULL_ADDER * bits + len(term.thresholds)
 
 
+def summing(weights: Integers, widths: Integers) -> float:
+    """The LUTs of the scores' adders, and of finding the highest score where there are several."""
+    adders = FULL_ADDER * (signed_digits(weights) @ widths - 3.0).clip(0.6).sum()
+    score_bits = np.log2(1 + abs(weights) @ (2.0**widths - 1)).mean()
+    return adders + _LUTS_PER_SCORE_BIT * score_bits * (len(weights) - 1)
+
+
 def estimated_luts(model: Model, variables: Sequence[Variable]) -> float:
-    bits = signed_digits(model.weights) @ [width(term, variables) for term in model.terms]
-    adders = FULL_ADDER * (bits - 3.0).clip(0.6).sum() + _LUTS_PER_SCORE * (len(bits) - 1)
-    return adders + sum(making(term, variables) for term in model.terms)
+    widths = np.array([width(term, variables) for term in model.terms])
+    return summing(model.weights, widths) + sum(making(term, variables) for term in model.terms)

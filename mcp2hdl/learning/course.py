@@ -16,7 +16,7 @@ from ..spec import Spec, check_replaceable, save
 from .assembly import Frame
 from .classic import fit_classic
 from .cost import measured_luts
-from .dataset import Dataset, labelled, rows_with_labels, split, useful_columns
+from .dataset import FEW_ROWS, Dataset, labelled, rows_with_labels, split, useful_columns
 from .perceptron import fit_perceptron
 from .plots import check_picture, picture
 from .results import Fit, Learned, Score
@@ -27,6 +27,8 @@ from .words import rule_in_words
 
 FilePath = str | os.PathLike[str]
 
+TEST_FRACTION = 0.2
+
 
 def learn(
     data: Any,
@@ -34,7 +36,7 @@ def learn(
     output: FilePath | None = None,
     *,
     test: Any = None,
-    test_fraction: float = 0.2,
+    test_fraction: float | None = None,
     header: bool | None = None,
     ignore: ColumnKey | Sequence[ColumnKey] = (),
     keep: ColumnKey | Sequence[ColumnKey] = (),
@@ -45,14 +47,14 @@ def learn(
 ) -> Learned:
     """Learn a spec from a table (a file, a data frame or an array), and save it if `output` is given.
 
-    The rows of `test`, or else a stratified `test_fraction` of `data`, are only scored. `ignore` drops columns,
-    and `keep` holds on to those that look like IDs. `sweep` measures the area of every size that was tried.
-    `plot` names a picture to write. The other keywords are those of `Settings`.
+    The rows of `test`, or else a stratified `test_fraction` of `data`, are only scored. `ignore` drops
+    columns, and `keep` holds on to those that look like IDs. `sweep` measures the area of every size that
+    was tried. `plot` names a picture to write. The other keywords are those of `Settings`.
     """
     from ..encoder.reading import read_table
 
     settings = Settings(**choices)
-    if not 0 <= test_fraction < 1:
+    if test_fraction is not None and not 0 <= test_fraction < 1:
         raise InputError(f"the test fraction is at least 0 and below 1, not {test_fraction}")
     if sweep and settings.method in ("classic", "perceptron"):
         raise InputError(f"the {settings.method} method has one fixed size, so there is nothing to sweep")
@@ -62,6 +64,9 @@ def learn(
     label = table[label].key
     training = labelled(table, table[label])
     if test is None:
+        if test_fraction is None:
+            # A table this small is a truth table or a toy, and every row of it is needed.
+            test_fraction = 0 if len(training) < FEW_ROWS and settings.method != "classic" else TEST_FRACTION
         rows, held = split(training.targets, test_fraction, settings.seed)
         training, testing = training.select(rows), training.table.select(held)
     else:

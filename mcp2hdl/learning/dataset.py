@@ -67,6 +67,10 @@ def labelled(table: DataTable, column: Column) -> Dataset:
     if len(names) > MAX_CLASSES or (len(rows) >= FEW_ROWS and 2 * len(names) > len(rows)):
         found = f"{column} holds {len(names):,} different values in {len(rows):,} rows"
         table.fail(f"{found}; labels are at most {MAX_CLASSES} classes, with several rows each")
+    if len(rows) >= FEW_ROWS:
+        for lone in np.flatnonzero(np.bincount(targets[rows]) == 1):
+            line, others = column.lines[np.argmax(targets == lone)], names[:lone] + names[lone + 1 :]
+            log.warning(f"only row {line} has the label {names[lone]!r}{suggestion(names[lone], others)}")
     labels = tuple(int(name) if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", name) else name for name in names)
     return Dataset(table, labels, targets).select(rows)
 
@@ -98,7 +102,7 @@ def split(targets: Indices, fraction: float, seed: int) -> tuple[Indices, Indice
 
 
 def is_numeric(column: Column) -> bool:
-    """Numbers with a stray word among them are an error, since the word is more likely a slip than a class."""
+    """A stray word among numbers is an error, since it is more likely a slip than a category."""
     words = column.words
     if not words.any():
         return True
@@ -117,7 +121,7 @@ def is_bit(column: Column) -> bool:
 def useful_columns(
     whole: DataTable, table: DataTable, left_out: Iterable[Column], keep: Sequence[ColumnKey] = ()
 ) -> list[ColumnKey]:
-    """The columns to learn from, judged on `table`, the training rows of `whole`. The user hears of the rest."""
+    """The columns to learn from, judged on `table`, the training rows of `whole`. The rest are noted."""
     skipped, kept = {column.key for column in left_out}, {table[key].key for key in keep}
     columns = [table[column.key] for column in table.columns if column.key not in skipped]
     for column in columns:

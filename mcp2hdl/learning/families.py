@@ -18,6 +18,7 @@ from .variables import Codes
 LARGEST_WEIGHT = 8
 _LESSON_ROWS = 5000
 _LINEAR_ROWS = 2500
+_SURPLUS_CELLS = 10_000_000
 _NETWORK_ROWS = 12_000
 _OUTPUT_PRICE = 2e-3
 _RULE_COUNTS = (1, 2, 3, 4, 6, 8, 11, 16, 22, 32)
@@ -25,8 +26,11 @@ _RULE_COUNTS = (1, 2, 3, 4, 6, 8, 11, 16, 22, 32)
 
 def imitations(fold: Fold, prices: Floats) -> Iterator[Model]:
     """One layer that follows the regression. Prices are in loss per row for each LUT."""
-    rows, terms = fold.training, _terms(fold.training)[1]
-    lesson = _taught(rows, fold.regression.chances, len(terms), _LINEAR_ROWS, 0.35)
+    rows, terms = fold.training, _terms(fold)[1]
+    if rows.classes == 2 and not rows.ternary:
+        # One weighted sum of numbers is copied better by their top bits than by cuts, which need comparators.
+        terms = [term for term in terms if not (isinstance(term, Feature) and term.cut)]
+    lesson = _taught(rows, fold.regression.chances, len(terms), _LINEAR_ROWS, 0.35, surplus=8)
     scorer = Scorer(lesson, rows.variables, terms)
     for price in prices * rows.weights.sum():
         scorer.refit(price, 2)
@@ -34,8 +38,8 @@ def imitations(fold: Fold, prices: Floats) -> Iterator[Model]:
 
 
 def free_fits(fold: Fold, prices: Floats, hidden: bool, taught: bool) -> Iterator[Model]:
-    """Fitted to the labels or to the committee, so that cuts can bend the boundary and patterns can fold it."""
-    rows, (bits, terms) = fold.training, _terms(fold.training)
+    """Fitted to the labels or to the committee, so that cuts and patterns can bend the boundary."""
+    rows, (bits, terms) = fold.training, _terms(fold)
     if taught:
         lesson = _taught(rows, fold.best_chances, len(terms), _LESSON_ROWS, rows.reach)
     else:
@@ -57,7 +61,7 @@ def free_fits(fold: Fold, prices: Floats, hidden: bool, taught: bool) -> Iterato
 def rule_lists(fold: Fold) -> Iterator[Model]:
     """One of two classes if any of several patterns holds: exact and tiny on a table that follows rules."""
     rows = fold.training.sample(_LESSON_ROWS)
-    search = Conjunctions(bit_features(rows.variables, rows.codes, rows.targets), rows.codes, rows.classes)
+    search = Conjunctions(fold.bits, rows.codes, rows.classes, widest=160)
     rules: tuple[list[Unit], ...] = [], []
     uncovered = rows.chances * rows.weights / rows.weights.mean()
     others = uncovered[::-1].copy()
@@ -80,9 +84,9 @@ def networks(fold: Fold, sizes: Sequence[int]) -> Iterator[Model]:
     """A trained hidden layer of each size. The output follows the network's own, in whole weights."""
     rows = fold.training
     kept = 4 if len(rows.variables) > 20 else 5
-    features = [Feature(i, shift=max(0, each.shape.bits - kept)) for i, each in enumerate(rows.variables)]
+    features = [Feature(i, shift=max(0, rows.variables[i].shape.bits - kept)) for i in fold.chosen]
     if rows.ternary:
-        features = bit_features(rows.variables, rows.codes, rows.targets, most_cuts=5)
+        features = bit_features(rows, fold.chosen, most_cuts=5)
     some = rows.sample(4 * rows.affordable(len(features)))
     lesson = Lesson(some.codes, some.chances, some.weights, 0)
     if rows.leave_gaps:
@@ -100,7 +104,7 @@ def networks(fold: Fold, sizes: Sequence[int]) -> Iterator[Model]:
 
 def parity_units(rows: Rows) -> list[Unit]:
     rows = rows.sample(_LESSON_ROWS)
-    bits = bit_features(rows.variables, rows.codes, rows.targets, most_cuts=3)
+    bits = bit_features(rows, range(len(rows.variables)), most_cuts=3)
     cuts = Counter(bit.variable for bit in bits)
     two_valued = [bit for bit in bits if cuts[bit.variable] == 1]
     classes = range(rows.classes == 2, rows.classes) if len(two_valued) > 1 else ()
@@ -111,25 +115,38 @@ def parity_units(rows: Rows) -> list[Unit]:
     ]
 
 
-def _terms(rows: Rows) -> tuple[list[Feature], list[Term]]:
+def _terms(fold: Fold) -> tuple[list[Feature], list[Term]]:
     """The candidates that are bits, and all of them."""
-    bits = bit_features(rows.variables, rows.codes, rows.targets)
-    return bits, [*bits, *([] if rows.ternary else level_features(rows.variables))]
+    rows = fold.training
+    return fold.bits, [*fold.bits, *([] if rows.ternary else level_features(rows, fold.chosen))]
 
 
-def _taught(rows: Rows, chances: Callable[[Codes], Floats], terms: int, wanted: int, reach: float) -> Lesson:
-    """The rows, and made-up ones where they are few, with a teacher's chances for labels."""
-    rows = rows.sample(rows.affordable(terms))
-    extra, near = rows.made_up(
-        max(0, int(min(wanted, 12 * len(rows) + 1000, rows.affordable(terms))) - len(rows)), reach
-    )
+def _taught(
+    rows: Rows, teacher: Callable[[Codes], Floats], terms: int, wanted: int, reach: float, surplus: int = 1
+) -> Lesson:
+    """The rows, and made-up ones where they are few, with a teacher's chances for labels.
+
+    A quick teacher labels a `surplus` of rows, of which those near its boundary are likeliest to be kept.
+    """
+    surplus = max(1, min(surplus, _SURPLUS_CELLS // wanted // len(rows.variables)))
+    count = int(min(max(len(rows), min(wanted, 12 * len(rows) + 1000)), rows.affordable(terms)))
+    total, rows = rows.weights.sum(), rows.sample(surplus * count)
+    extra, near = rows.made_up(max(0, surplus * min(count, wanted) - len(rows)), reach)
     codes, weights = np.vstack([rows.codes, extra]), np.append(rows.weights, rows.weights[near])
-    return Lesson(codes, chances(codes), weights * rows.weights.sum() / weights.sum(), 0.02)
+    chances = teacher(codes)
+    if surplus > 1 and len(codes) > count:
+        doubt = weights * (1.01 - chances.max(axis=0))
+        odds = np.minimum(1, count * doubt / doubt.sum())
+        kept = np.random.RandomState(rows.seed).random_sample(len(odds)) < odds
+        codes, chances, weights = codes[kept], chances[:, kept], (weights / odds)[kept]
+    return Lesson(codes, chances, weights * total / weights.sum(), 0.02)
 
 
 def _finished(scorer: Scorer, rows: Rows, price: float) -> Model:
     largest, lesson = 1 if rows.ternary else LARGEST_WEIGHT, scorer.lesson
-    model = scorer.whole(price, largest, 4 if rows.classes <= 3 else 1)
+    # The choice of scale matters most where weights are few.
+    used = np.count_nonzero(scorer.state.weights)
+    model = scorer.whole(price, largest, 5 if used <= 12 else 2 if used <= 60 or rows.classes == 2 else 1)
     if rows.classes > 2:
         return model
     return model.reduced().with_best_threshold(lesson.codes, lesson.chances[1], lesson.row_weights)

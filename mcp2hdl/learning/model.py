@@ -15,7 +15,7 @@ from .variables import Codes
 
 @dataclass(frozen=True, order=True)
 class Feature:
-    """With a `cut`, the bit `code >= cut`, or its opposite if `below`. Else the code without `shift` low bits."""
+    """With a `cut`, the bit `code >= cut`, or its opposite if `below`. Else `code >> shift`."""
 
     variable: int
     cut: int = 0
@@ -58,7 +58,7 @@ def values_of(terms: Sequence[Term], codes: Codes) -> NDArray[np.float32]:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A score per row of weights. One row answers class 1 from a score of 0 up; of several, the highest wins."""
+    """A score per row of weights. One row answers class 1 from 0 up; of several, the highest wins."""
 
     terms: tuple[Term, ...]
     weights: Integers

@@ -23,11 +23,11 @@ _PARITY_TRIES = 40
 class Conjunctions:
     """A beam search for sets of conditions that must all hold."""
 
-    def __init__(self, features: Sequence[Feature], codes: Codes, classes: int) -> None:
+    def __init__(self, features: Sequence[Feature], codes: Codes, classes: int, widest: int = 40) -> None:
         self.features = features
         self.bits = np.ascontiguousarray(values_of(features, codes).T)
         self.variables = [feature.variable for feature in features]
-        self.beam = int(np.clip(_SEARCH_SIZE / len(features) / (classes - 1), 8, 40))
+        self.beam = int(np.clip(_SEARCH_SIZE / len(features) / (classes - 1), 8, widest))
         self.random = np.random.RandomState(0)
 
     def find(self, pulls: Floats, curvature: Floats) -> list[Unit]:
@@ -52,12 +52,14 @@ class Conjunctions:
             return hits * (hits.clip(0) / (held.clip(0) + 1)) ** _PURITY
 
         beams = self._beams(self.bits, wanted, wanted + unwanted, gain)
-        return self._unit(max(beams, key=lambda each: each[1])[0][0]) if beams else None
+        return (
+            self._unit(max(beams, key=lambda each: each[1] * 0.9 ** len(each[0][0]))[0][0]) if beams else None
+        )
 
     def _beams(
         self, bits: np.ndarray, first: Floats, second: Floats, gain: Callable[[Floats, Floats], Floats]
     ) -> list[tuple[list[Conditions], float]]:
-        """For each length, the best sets and the highest gain, which depends on two sums over a set's rows."""
+        """For each length, the best sets and the highest gain, a function of two sums over a set's rows."""
         count, both = len(self.features), np.array([first, second], np.float32)
         beam: list[Conditions] = [()]
         masks, beams = np.ones((1, len(bits)), np.float32), []
@@ -76,7 +78,7 @@ class Conjunctions:
         return beams
 
     def _best(self, beam: list[Conditions], gain: np.ndarray) -> list[Conditions]:
-        """The best extensions, one for each set of variables and directions, so that near twins leave room."""
+        """The best extensions, one for each set of variables and directions, to keep out near twins."""
         flat, count = -gain.ravel(), len(self.features)
         top = flat.argpartition(min(12 * self.beam, len(flat) - 1))[: 12 * self.beam]
         kept: dict[frozenset, Conditions] = {}

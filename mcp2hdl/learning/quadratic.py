@@ -14,7 +14,7 @@ _TINY = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Quadratic:
-    """Minimise `w @ gram @ w / 2 - pull @ w`, plus `opening` for each weight in use and `per_digit` per digit."""
+    """Minimise `w @ gram @ w / 2 - pull @ w`, plus `opening` per weight and `per_digit` per digit."""
 
     gram: Floats
     pull: Floats
@@ -70,7 +70,7 @@ class Quadratic:
         return np.append(active, term), grown, wider
 
     def whole_solution(self, start: Floats, largest: int) -> Integers:
-        """Round one weight at a time, so that the rest make up for it, and then search among whole numbers."""
+        """Round one weight at a time, so that the rest make up for it, then search among whole numbers."""
         values = np.arange(-largest, largest + 1)
         prices = np.outer(self.opening, values != 0) + np.outer(self.per_digit, signed_digits(values))
         active = np.flatnonzero(start)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..encoder import Column, Label
+from ..diagnostics import counted
+from ..encoder import Column, Cuts, Label
 from ..encoder.columns import Indices
 
 if TYPE_CHECKING:
@@ -141,7 +142,13 @@ class Learned:
             parts.append(aligned([("model", "LUTs", "cross-validated", ""), *sizes]))
         parts += ["\n".join(self.remarks), self.rule]
         held_out = self.test or "no rows, so the accuracy on new data is unknown"
-        parts.append(f"Area: {self.luts} LUTs\nTraining: {self.train.summary}\nHeld out: {held_out}")
+        rules = self.spec.encoder.inputs.values() if self.spec.encoder else ()
+        cuts = ", without the cuts (--raw-inputs puts them in)" * any(
+            isinstance(each, Cuts) for each in rules
+        )
+        parts.append(
+            f"Area: {counted(self.luts, 'LUT')}{cuts}\nTraining: {self.train.summary}\nHeld out: {held_out}"
+        )
         return "\n\n".join(filter(None, parts))
 
     def to_dict(self) -> dict[str, Any]:

@@ -38,13 +38,13 @@ class Rows:
 
     @property
     def leave_gaps(self) -> bool:
-        """Whether the rows are few, and largely numbers: between two categories there is nothing to make up."""
+        """Whether the rows are few, and largely numbers: nothing lies between two categories."""
         numbers = {variable.column for variable in self.variables if variable.shape.is_number}
         return len(self) < _DENSE_ROWS and 3 * len(numbers) >= len({each.column for each in self.variables})
 
     @property
     def reach(self) -> float:
-        """How far to move made-up rows. With few columns the rows lie close, and the boundary has finer detail."""
+        """How far to move made-up rows. With few columns the rows lie close, and show finer detail."""
         return 0.3 * min(1, len(self.variables) / 30) ** 0.4
 
     def select(self, rows: np.ndarray) -> "Rows":

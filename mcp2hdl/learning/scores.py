@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..encoder.columns import Floats, Indices
-from .cost import FULL_ADDER, making, signed_digits, width
+from .cost import FULL_ADDER, making, summing, width
 from .model import Feature, Model, Term, values_of
 from .quadratic import Quadratic
 from .variables import Codes, Variable
@@ -98,7 +98,7 @@ class Scorer:
         return each @ self.lesson.row_weights + (state.weights**2 @ self.ridges).sum() / 2
 
     def slopes(self, state: State, row: int) -> tuple[Floats, Floats]:
-        """Each example's pull on one class's score, and a curvature that does not vanish where it is wrong."""
+        """Each example's pull on one class's score, and a curvature that stays above 0 where it is wrong."""
         given, wanted = softmax(state.scores)[row], self.lesson.chances[row]
         curvature = (given * (1 - given) + wanted * (1 - wanted)) / 2 + (wanted - given) ** 2 / 4
         curvature = np.maximum(curvature, 0.8 * given * (1 - given)) + 1e-4
@@ -115,13 +115,13 @@ class Scorer:
         best, lowest, best_step = self.state, np.inf, 1.0
         if sizes.any():
             top = np.quantile(sizes[sizes > 0], 0.9)
-            shares = (0.7, 0.5, 0.35, 0.85, 0.25, 0.125) if largest > 1 else (1.5, 1, 2, 3, 1.2, 4)
+            shares = (0.7, 0.45, 0.25, 0.14, 0.9) if largest > 1 else (1.5, 1, 2, 3, 1.2)
             for step in (top / largest / share for share in shares[:tries]):
                 state = self.state.copy()
                 for row in self.free:
                     self._step(state, row, price, step, largest)
                 weights = np.rint(state.weights / step)
-                luts = FULL_ADDER * (signed_digits(weights) @ self.widths).sum() + weights.any(0) @ self.luts
+                luts = summing(weights[self.free], self.widths) + weights.any(axis=0) @ self.luts
                 if (total := self.loss(state) + price * luts) < lowest:
                     best, lowest, best_step = state, total, step
         weights, bias = np.rint(best.weights / best_step), (best.bias - best.weights @ self.means) / best_step
@@ -164,7 +164,7 @@ class Scorer:
         state.scores[row] += change[moved].astype(np.float32) @ self.values[chosen[moved]] + lift
 
     def _promising(self, sample: np.ndarray, slope: Floats, active: Indices, prices: Floats) -> Indices:
-        """The terms in use, those most like them, and those that would gain most, two at most per variable."""
+        """The terms in use, those most like them, and those that would gain most: two per variable."""
         diagonal = np.einsum("tr,tr->t", sample, sample) + self.ridges
         rows = (sample[active] @ sample.T).astype(float)
         explained = (

@@ -25,14 +25,18 @@ from .validation import Fold, Validation
 from .variables import codes_of, variables_of
 
 GAIN_PER_DOUBLING = 0.0025
-"""The accuracy that twice the area must buy, on a table where the commonest label is wrong 35% of the time."""
-GAIN_PER_LUT = 0.01 / 6000
+"""The accuracy that twice the area must buy, at most."""
+GAIN_PER_LUT = 0.01 / 4000
+_HALVINGS = 14.5
+_SURE = 1.6
 _HOPELESS = 0.05
 _SHORTFALL = 0.025
 _LUCK = 0.05
 _FEW_CLASSES = 3
 _LAYER_SIZES = (4, 10, 24, 56, 128)
 _PATIENCE = 3
+_TINY = 20
+_RUNNERS_UP = 3
 
 Family = Callable[[Fold], Iterator[Model]]
 
@@ -64,6 +68,8 @@ def fit_sized(data: Dataset, keys: Sequence[ColumnKey], frame: Frame, settings: 
         chosen = search.choose()
         sizes = search.sizes(chosen) if sweep else ()
     remark = f"Cross-validated on the training rows: {chosen.accuracy:.1%} ({chosen.kind})."
+    if not search.validation.holds_back:
+        remark = f"{len(rows)} rows are too few to cross-validate, so the model was chosen to fit them."
     return Fit(search.model(chosen), frame, sweep=sizes, remarks=(remark,))
 
 
@@ -72,12 +78,14 @@ class _Search:
         self.rows, self.frame, self.settings, self.bar = rows, frame, settings, bar
         self.validation = Validation(rows)
         shares = np.bincount(rows.targets, rows.weights) / rows.weights.sum()
-        self.strictness = min(1, (1 - shares.max()) / 0.35) * (0.1 if settings.max_luts else 1)
+        # A point of accuracy is worth more where errors are rare.
+        errors = max(0.02, 1 - self.validation.best_merit)
+        self.strictness = min(1, (1 - shares.max()) / 0.35, math.sqrt(errors / 0.1))
+        self.strictness *= 0.1 if settings.max_luts else 1
         entropy = -(shares * np.log(shares.clip(1e-12))).sum()
-        self.steps_per_halving = (2 if settings.max_luts else 1) * (
-            1 if rows.classes <= _FEW_CLASSES else 2 / 3
-        )
-        halvings = np.arange(0, 14.5, 1 / self.steps_per_halving)
+        self.steps_per_halving = 1 if rows.classes <= _FEW_CLASSES else 2 / 3
+        self.steps_per_halving *= 2 if settings.max_luts else 1
+        halvings = np.arange(0, _HALVINGS, 1 / self.steps_per_halving)
         self.prices = 0.06 * entropy / (1 if rows.classes == 2 else 2 * rows.classes) * 0.5**halvings
         self.candidates: list[_Candidate] = []
         self.families: dict[str, Family] = {}
@@ -98,53 +106,52 @@ class _Search:
             self._follow("hidden layer", partial(networks, sizes=[int(hidden)]))
             return
         lead, error = validation.lead()
-        curved = lead > error or not validation.holds_back
+        curved = lead > _SURE * error or not validation.holds_back
+        ceiling = validation.best_merit if curved else 0
         patterns = hidden == "auto" and (curved or bool(parity_units(rows)))
-        kind, fits = (
-            "patterns" if patterns else "cuts",
-            partial(free_fits, prices=self.prices, hidden=patterns),
-        )
+        kind = "patterns" if patterns else "cuts"
+        fits = partial(free_fits, prices=self.prices, hidden=patterns)
         taught = curved and validation.holds_back and rows.leave_gaps
         # Of many models fitted to the labels, the best on a few held rows is partly lucky.
         luck = _LUCK * validation.holds_back / math.sqrt(len(rows))
         if lead < _HOPELESS or not patterns or self.settings.max_luts:
-            self._follow("one layer", partial(imitations, prices=self.prices), linear=True)
+            self._follow(
+                "one layer", partial(imitations, prices=self.prices), validation.linear_merit, bound=True
+            )
         if hidden == "auto" and rows.classes == 2:
-            self._follow("rules", rule_lists, luck)
+            self._follow("rules", rule_lists, ceiling, luck)
         if taught:
-            self._follow(f"taught {kind}", partial(fits, taught=True))
+            self._follow(f"taught {kind}", partial(fits, taught=True), ceiling)
         if rows.classes <= _FEW_CLASSES or ((curved or patterns) and not taught):
-            self._follow(kind, partial(fits, taught=False), luck)
-        shortfall = validation.ceiling(linear=False) - max(candidate.merit for candidate in self.candidates)
+            self._follow(kind, partial(fits, taught=False), ceiling, luck)
+        shortfall = validation.best_merit - max(candidate.merit for candidate in self.candidates)
         worth_a_layer = max(_SHORTFALL * (0.4 if self.settings.max_luts else 1), 1.5 * error)
         if patterns and validation.holds_back and shortfall > worth_a_layer:
-            self._follow("hidden layer", partial(networks, sizes=_LAYER_SIZES), luck, patience=2)
+            self._follow("hidden layer", partial(networks, sizes=_LAYER_SIZES), ceiling, luck)
 
     def _follow(
-        self, kind: str, family: Family, luck: float = 0, linear: bool = False, patience: int = 0
+        self, kind: str, family: Family, ceiling: float = 1, luck: float = 0, bound: bool = False
     ) -> None:
-        """Try a family's models from small to large, until growing has stopped paying or cannot pay."""
+        """Try a family's models from small to large, until growing has stopped paying or cannot pay.
+
+        They may reach the merit `ceiling`. Unless `bound` by it, they may also go on as they have been going.
+        """
         self.families[kind] = family
         tried: list[_Candidate] = []
-        ceiling, limit = self.validation.ceiling(linear), self.settings.max_luts or math.inf
+        limit = self.settings.max_luts
         for place, models in enumerate(zip(*map(family, self.validation.folds), strict=True)):
             accuracy, merit = self.validation.judge(models)
             luts = float(np.mean([estimated_luts(model, self.rows.variables) for model in models]))
             tried.append(_Candidate(kind, place, accuracy, merit - luck * (accuracy < 1), luts))
             self.bar.update(len(models))
             best = max(tried, key=self.worth)
-            stalled = place - best.place >= (patience or (_PATIENCE + linear) * self.steps_per_halving)
-            grown = luts > min(3 * best.luts + 8, 1.3 * best.luts + 200) or patience
-            # Only an imitation is bound by its teacher. Another model may pass it, if it is on its way there.
-            earlier = tried[max(0, place - 2)].merit if place > 1 else 0
-            hope = ceiling if linear else min(1, max(ceiling, 3 * tried[-1].merit - 2 * earlier))
+            waited = place - best.place >= (_PATIENCE + bound) * self.steps_per_halving
+            stalled = waited and luts > min(3 * best.luts + 8, 1.3 * best.luts + 200)
+            trend = 3 * tried[-1].merit - 2 * tried[place - 2].merit if place > 1 and luts > _TINY else 1
+            hope = ceiling if bound else max(ceiling, min(1, trend))
             outpriced = hope - self.toll(1.4 * luts) < max(map(self.worth, tried + self.candidates))
-            if (
-                (stalled and grown)
-                or (outpriced and not self.settings.max_luts)
-                or accuracy == 1
-                or luts > 2 * limit + 100
-            ):
+            too_large = luts > 1.5 * limit + 20 if limit else outpriced
+            if stalled or too_large or accuracy == 1:
                 break
         self.candidates += tried
 
@@ -164,10 +171,16 @@ class _Search:
             self._areas[candidate] = measured_luts(circuit, self.settings.target)
         return self._areas[candidate]
 
+    def _came_out_well(self, candidate: _Candidate) -> bool:
+        """The search is greedy, so the fit to all the rows can fall short of those to the folds."""
+        rows = self.rows.sample(20_000)
+        right = np.average(self.model(candidate).predict(rows.codes) == rows.targets, weights=rows.weights)
+        return bool(right >= candidate.accuracy - 0.01)
+
     def choose(self) -> _Candidate:
         ranked, limit = sorted(self.candidates, key=self.worth, reverse=True), self.settings.max_luts
         if limit is None:
-            return ranked[0]
+            return next(filter(self._came_out_well, ranked[:_RUNNERS_UP]), ranked[0])
         for candidate in ranked:
             if candidate.luts < 4 * limit + 100 and self.area(candidate) <= limit:
                 return candidate
@@ -178,9 +191,8 @@ class _Search:
         """Of a family's models of one area, only the best is listed."""
         sizes = {}
         for each in sorted(self.candidates, key=lambda each: (each is chosen, each.merit)):
-            sizes[each.kind, self.area(each)] = Size(
-                each.kind, self.area(each), each.accuracy, each is chosen
+            area = self.area(each)
+            sizes[list(self.families).index(each.kind), area] = Size(
+                each.kind, area, each.accuracy, each is chosen
             )
-        return tuple(
-            sorted(sizes.values(), key=lambda size: (list(self.families).index(size.kind), size.luts))
-        )
+        return tuple(sizes[key] for key in sorted(sizes))

@@ -20,6 +20,7 @@ from .variables import Codes
 
 _REGRESSION_CELLS = 2e7
 _FOREST_CELLS = 1e6
+_TREES = 40
 _KERNEL_ROWS = 1600
 _KERNEL_SHARPNESS = (0.4, 2.0)
 _ROWS_AT_ONCE = 4000
@@ -64,7 +65,7 @@ class Committee:
         some = rows.sample(np.clip(_FOREST_CELLS / len(rows.variables), 2000, 10_000))
         tried = min(int(0.4 * len(rows.variables)) + 1, 30)
         self.forest = ExtraTreesClassifier(
-            40, min_samples_split=4, max_features=tried, random_state=rows.seed
+            _TREES, min_samples_split=4, max_features=tried, random_state=rows.seed
         )
         self.forest.fit(some.codes, some.targets, some.weights)
         some = rows.sample(_KERNEL_ROWS)
@@ -76,6 +77,14 @@ class Committee:
             )
             for sharpness in _KERNEL_SHARPNESS
         ]
+
+    def reliance(self) -> Floats:
+        """How much the regression and the forest depend on each variable."""
+        regression = self.regression
+        sway = np.linalg.norm(regression.model.coef_, axis=0) * regression.scaled(regression.rows.codes).std(
+            axis=0
+        )
+        return sway / (sway.sum() + 1e-12) + self.forest.feature_importances_
 
     def votes(self, codes: Codes) -> Floats:
         """Scores by member, class and example."""

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ..encoder.columns import Floats, Indices
+from .candidates import bit_features
 from .dataset import FEW_ROWS, shuffled_by_class
-from .model import Model
+from .model import Feature, Model
 from .rows import Rows
 from .scores import softmax
 from .teacher import Committee, Regression, best_blend
@@ -17,6 +18,8 @@ from .variables import Codes
 _FOLDS = 5
 _ENOUGH_HELD_ROWS = 2000
 _CLASS_FITS = 20
+_MOST_VARIABLES = 400
+_ROWS_FOR_CUTS = 20_000
 _PROBES = 1200
 _STRENGTHS = (0.01, 0.1, 0.3, 1, 3, 10, 100, 1000)
 
@@ -29,6 +32,17 @@ class Fold:
     def committee(self) -> Committee:
         return Committee(self.training, self.regression)
 
+    @cached_property
+    def chosen(self) -> list[int]:
+        """The variables that models may read: of a very wide table, those that the teachers lean on most."""
+        if len(self.training.variables) <= _MOST_VARIABLES:
+            return list(range(len(self.training.variables)))
+        return sorted(np.argsort(-self.committee.reliance(), kind="stable")[:_MOST_VARIABLES].tolist())
+
+    @cached_property
+    def bits(self) -> list[Feature]:
+        return bit_features(self.training.sample(_ROWS_FOR_CUTS), self.chosen)
+
     def best_chances(self, codes: Codes) -> Floats:
         assert self.blend is not None
         return softmax(np.tensordot(self.blend, self.committee.votes(codes), 1))
@@ -39,7 +53,9 @@ class Fold:
         held = self.held
         extra, near = held.made_up(_PROBES * self.training.leave_gaps, held.reach / 2)
         codes, weights = np.vstack([held.codes, extra]), np.append(held.weights, held.weights[near])
-        return codes, self.best_chances(codes), weights * held.weights.sum() / weights.sum()
+        # A penalised teacher is too modest, and would make straying from it look cheaper than it is.
+        sharpened = self.best_chances(codes) ** 2
+        return codes, sharpened / sharpened.sum(axis=0), weights * held.weights.sum() / weights.sum()
 
 
 class Validation:
@@ -62,6 +78,8 @@ class Validation:
         self.best_chances = softmax(np.tensordot(self._blend, votes, 1))
         # Each class takes a fit of its own, so a table of many classes tries its models on fewer folds.
         self.folds = self._folds[: max(2, _CLASS_FITS // rows.classes - 2)]
+        self.linear_merit = self._merit_of([fold.regression.chances for fold in self.folds])
+        self.best_merit = self._merit_of([fold.best_chances for fold in self.folds])
 
     def _split(self) -> list[Fold]:
         rows, counts = self.rows, np.bincount(self.rows.targets)
@@ -108,9 +126,7 @@ class Validation:
         """The accuracy of one model per fold, and a steadier figure to rank by."""
         return self._judged([model.predict for model in models])
 
-    def ceiling(self, linear: bool) -> float:
-        """The merit of the regression or of the committee, which their imitations will hardly pass."""
-        teachers = [fold.regression.chances if linear else fold.best_chances for fold in self.folds]
+    def _merit_of(self, teachers: Sequence[Callable[[Codes], Floats]]) -> float:
         return self._judged([lambda codes, each=each: each(codes).argmax(axis=0) for each in teachers])[1]
 
     def _judged(self, predictors: Sequence[Callable[..., Indices]]) -> tuple[float, float]:

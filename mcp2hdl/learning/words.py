@@ -32,6 +32,10 @@ def _two_classes(model: Model, frame: Frame) -> list[str]:
             f"{fires} if these add up to at least {threshold}, {otherwise}:",
             *_points(pairs, frame, _LINES),
         ]
+    if sum(weight for term, weight in pairs if not isinstance(term, Feature)) < 0:
+        # Patterns are easier to read than their opposites.
+        pairs, threshold = [(term, -weight) for term, weight in pairs], 1 - threshold
+        fires, otherwise = _label(frame, 0), f"otherwise {_label(frame, 1)}"
     needed = threshold + sum(weight < 0 for _, weight in pairs)
     conditions = [_condition(term, frame, weight > 0) for term, weight in pairs]
     if len(pairs) == needed == 1:
