@@ -64,7 +64,7 @@ def _counting(shapes: Mapping[str, Shape], numbers: np.ndarray) -> Trace:
     bits: dict[str, Bits] = {}
     for name, shape in reversed(list(shapes.items())):
         item = shape if shape.is_number else shape.as_one_number
-        items = []
+        items: list[Bits] = []
         for _ in range(item.count):
             items.insert(0, to_bits(numbers % (1 << item.bits) + item.lowest, item.bits))
             numbers = numbers >> item.bits

@@ -17,6 +17,8 @@ Bits = NDArray[np.uint8]
 
 def to_bits(values: Integers, bits: int) -> Bits:
     """Two's complement along a new last axis."""
+    if bits == 1:
+        return (values[..., None] & 1).astype(np.uint8)
     if bits > 62 or values.dtype == object:
         size, mask = -(-bits // 8), (1 << bits) - 1
         packed = b"".join((int(value) & mask).to_bytes(size, "little") for value in values.flat)
@@ -29,6 +31,8 @@ def to_bits(values: Integers, bits: int) -> Bits:
 def from_bits(bits: Bits, signed: bool = False) -> Integers:
     """The numbers that the last axis spells."""
     width = bits.shape[-1]
+    if width == 1 and not signed:
+        return bits[..., 0].astype(np.int64)
     if width <= 62:
         return bits.astype(np.int64) @ np.array(Shape(bits=width, signed=signed).place_values, np.int64)
     packed = np.packbits(bits.reshape(-1, width), axis=1, bitorder="little")

@@ -17,6 +17,11 @@ MAX_VALUE_BITS = 1024
 TOO_LARGE = f"a number in a circuit has at most {MAX_VALUE_BITS:,} bits"
 
 
+def _references(given: References) -> tuple[str, ...]:
+    """As in a spec, one may stand alone, and the constants may be numbers."""
+    return tuple(map(str, [given] if isinstance(given, str | int) else given))
+
+
 def _values(given: Any) -> Integers:
     array = integer_array(given)
     if array.dtype == object and max(int(value).bit_length() for value in array.flat) > MAX_VALUE_BITS:
@@ -42,7 +47,7 @@ class Element:
     def __post_init__(self) -> None:
         for attribute in "sources", "excite", "veto":
             if (value := getattr(self, attribute, None)) is not None:
-                self._set(attribute, (value,) if isinstance(value, str) else tuple(value))
+                self._set(attribute, _references(value))
         for attribute in "weights", "threshold", "thresholds", "bias", "init":
             value = getattr(self, attribute, None)
             try:
@@ -79,6 +84,12 @@ class Neuron(Element):
     threshold: int
     excite: References = ()
     veto: References = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.weights, Mapping):
+            message = "a neuron's weights go by name, as in {'a': 2, 'x': [1, 0, -1]}"
+            raise InputError(Problem(message, key=(*self.key, "weights")))
+        super().__post_init__()
 
     def references(self) -> Iterator[tuple[Key, str]]:
         for reference in self.weights:
@@ -161,8 +172,7 @@ class Part(Element):
     chain: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        inputs = {port: (to,) if isinstance(to, str) else tuple(to) for port, to in self.inputs.items()}
-        self._set("inputs", MappingProxyType(inputs))
+        self._set("inputs", MappingProxyType({port: _references(to) for port, to in self.inputs.items()}))
         self._set("chain", MappingProxyType(dict(self.chain)))
 
     def references(self) -> Iterator[tuple[Key, str]]:

@@ -94,14 +94,12 @@ class Circuit:
         if self is other or self._outline() != other._outline():
             return self is other
         theirs = {element.name: element for element in other.elements}
+        if any(self._content(each) != other._content(theirs[each.name]) for each in self.elements):
+            return False
         # Each pair of parts is compared once, or parts that share parts would take exponential time.
-        inner = {(id(part.circuit), id(theirs[part.name].circuit)): part for part in self.parts}  # type: ignore[attr-defined]
-        return all(
-            self._content(each) == other._content(theirs[each.name]) for each in self.elements
-        ) and all(
-            part.circuit == theirs[part.name].circuit
-            for part in inner.values()  # type: ignore[attr-defined]
-        )
+        inner = {part.name: part.circuit for part in other.parts}
+        pairs = {(id(part.circuit), id(inner[part.name])): part for part in self.parts}
+        return all(part.circuit == inner[part.name] for part in pairs.values())
 
     def __reduce__(self) -> tuple[object, ...]:
         return Circuit, (self.name, dict(self.inputs), self.outputs, self.elements, self.timing)

@@ -28,7 +28,7 @@ def integer_array(values: ArrayLike) -> Integers:
         given = np.array(values, dtype=object)  # NumPy turns a mix of large integers into floats
         array = np.array([_whole(value) for value in given.flat], dtype=object).reshape(array.shape)
     small = array.size == 0 or max(int(array.max()), -int(array.min())) < _SAFE_IN_INT64
-    array = array.astype(np.int64 if small else object)
+    array = array.astype(np.int64 if small else object, order="C")
     array.flags.writeable = False
     return array
 

@@ -16,7 +16,7 @@ from ._shared import PATH, json_option
     "--allow-verilog", is_flag=True, help="Waive those two limits for Verilog, which has no neurons."
 )
 @click.option("--outputs", metavar="NAMES", multiple=True, help="The outputs to mark, split by commas.")
-@click.option("--seconds", type=float, default=10, show_default=True, help="The time for each submission.")
+@click.option("--seconds", type=float, default=10, show_default=True, help="CPU time for each submission.")
 @click.option("--megabytes", type=int, default=1000, show_default=True, help="The memory for each.")
 @json_option
 def command(

@@ -106,7 +106,7 @@ def _run_table(table: Table, subject: Subject) -> str:
     circuit, machine = subject.circuit, Machine(subject)
     cases = Cases(table.rows, circuit.inputs, circuit.output_shapes, circuit.clocked)
     seen = np.vstack(list(machine.run([stimulus_of(circuit, cases.inputs).T])))
-    outputs = Trace.from_matrix(circuit.output_shapes, seen & 1)
+    outputs = Trace.from_matrix(circuit.output_shapes, (seen == 1).view(np.uint8))
     undefined = Trace.from_matrix(circuit.output_shapes, (seen == UNDEFINED).view(np.uint8))
     for row, sentence in cases.mismatches(outputs, 1, undefined):
         raise WrongAnswer(f"{sentence} (line {table.rows.lines[row]} of the table)")

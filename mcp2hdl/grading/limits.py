@@ -13,7 +13,7 @@ from ..diagnostics import InputError, counted
 
 @dataclass(frozen=True)
 class Limits:
-    """`weight` bounds weights of either sign. `seconds` and `megabytes` are for each submission."""
+    """`weight` bounds weights of either sign. Each submission gets `seconds` of CPU time, and `megabytes`."""
 
     neurons: int | None = None
     weight: int | None = None

@@ -81,9 +81,7 @@ def serve() -> None:
     while True:
         pickle.dump(reply, replies)
         replies.flush()
-        if not requests.peek(1):
-            return
-        submission = pickle.load(requests)
+        submission = pickle.load(requests)  # this ends the program if the grader has gone
         try:
             reply = mark(exercise, submission, limits, allow_verilog)
         except Exception as error:  # whatever one submission sets off, the others are still marked

@@ -26,7 +26,9 @@ from .submissions import VERILOG, Submission
 
 _MOST_WORKERS = 4
 _SUBMISSIONS_PER_WORKER = 4
-_WATCH_SECONDS = 0.05
+_WATCH_SECONDS = 0.1
+_PATIENCE = 10
+_CAUSES = "it is too large, or has a loop that never ends"
 # Setting a parameter takes both Yosys programs, where the `fpga` extra has brought the second.
 _WARM_UP = "module m #(parameter P = 0) (output y); assign y = P; endmodule\n"
 _WARM_UP += "module top (output y); m #(.P(1)) one (y); endmodule\n"
@@ -71,17 +73,15 @@ class _Worker:
             raise _Stopped("the check crashed") from None
 
     def _ask(self, request: object, limits: Limits) -> Any:
-        deadline = time.monotonic() + limits.seconds
+        """Time is the processor's, so that nobody fails because the teacher's machine is busy."""
+        deadline, before = time.monotonic() + _PATIENCE * limits.seconds, self._usage()
         reply = self._messenger.submit(self._exchange, request)
         while not wait([reply], _WATCH_SECONDS).done:
-            if time.monotonic() > deadline or self._cancelled.is_set():
-                raise _Stopped(
-                    f"it took over {limits.seconds:g} s; it is too large, or has a loop that never ends"
-                )
-            if self._megabytes() > limits.megabytes:
-                raise _Stopped(
-                    f"it took over {limits.megabytes:,} MB; it is too large, or has a loop that never ends"
-                )
+            seconds, megabytes = (now - then for now, then in zip(self._usage(), before, strict=True))
+            if seconds > limits.seconds or time.monotonic() > deadline or self._cancelled.is_set():
+                raise _Stopped(f"it took over {limits.seconds:g} s; {_CAUSES}")
+            if megabytes > limits.megabytes:
+                raise _Stopped(f"it took over {limits.megabytes:,} MB; {_CAUSES}")
         return reply.result()
 
     def _family(self) -> list[psutil.Process]:
@@ -89,10 +89,13 @@ class _Worker:
             return [self._watched, *self._watched.children(recursive=True)]
         return []
 
-    def _megabytes(self) -> float:
-        with contextlib.suppress(psutil.Error):
-            return sum(process.memory_info().rss for process in self._family()) / 1e6
-        return 0
+    def _usage(self) -> tuple[float, float]:
+        seconds = megabytes = 0.0
+        for process in self._family():
+            with contextlib.suppress(psutil.Error):
+                seconds += sum(process.cpu_times()[:4])
+                megabytes += process.memory_info().rss / 1e6
+        return seconds, megabytes
 
     def end(self) -> None:
         with contextlib.suppress(psutil.Error):

@@ -12,12 +12,15 @@ from ..diagnostics import InputError, Problem, counted
 from ..files import located, read_text
 from ..trace_files.cells import BIT_WORDS, is_blank, plain_numbers, separator_of, split, whole_number
 
+_OTHER_SUFFIXES = (".npz", ".xlsx", ".xls", ".ods", ".pt", ".pth", ".pkl", ".h5", ".mat")
 _NOT_LABELS = ("nan", "na", "n/a", "none", "null", "inf", "o", "l")
 
 
 def read_array(path: Path, columns: Sequence[str] = ()) -> Integers:
     """A CSV header that has the names of `columns`, or of the bits of one, in another order is obeyed."""
     try:
+        if path.suffix.lower() in _OTHER_SUFFIXES:
+            raise InputError(f"{path.suffix} files are not read; save each array as a CSV or a .npy file")
         return integer_array(_read_npy(path) if path.suffix.lower() == ".npy" else _read_csv(path, columns))
     except InputError as error:
         raise InputError(*(p if p.file else Problem(p.message, path) for p in error.problems)) from None

@@ -105,7 +105,9 @@ class ElementTable(Fields):
         chain = {port: links.get(port, str, "") for port in links.table}
         repeat, file = self.get("repeat", int, 1), self.get("spec", str, "")
         circuit = self._attempt(lambda: around.part(file), "spec") if file == self.table.get("spec") else None
-        return None if self.faults or links.faults else Part(name, circuit, inputs, repeat, chain)
+        if circuit is None or self.faults or links.faults:
+            return None
+        return Part(name, circuit, inputs, repeat, chain)
 
     def _attempt(self, read: Callable[[], Any], *key: str) -> Any:
         """A fault inside another file keeps its place; any other belongs to the key that names the file."""

@@ -33,7 +33,8 @@ def parse_table(
         )
     except InputError as error:
         raise InputError(Problem(str(error), file, first_line)) from None
-    rows, numbers, problems = [], [], []
+    rows, numbers = [], []
+    problems: list[Problem] = []
     seen: dict[str, int | None] = dict.fromkeys(_DONT_CARE)
     for number, line in lines:
         try:

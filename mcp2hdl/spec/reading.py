@@ -127,7 +127,7 @@ class _Reader:
             top.report(f"this mcp2hdl reads specs of format {FORMAT} only{remedy}", "format")
             return None
         spec = read_circuit(top, path.stem, self, self.fit, len(self.open_specs) > 1)
-        expectations = read_expectations(top, spec and spec.circuit, self, path, text)
+        expectations = read_expectations(top, spec.circuit if spec else None, self, path, text)
         if spec is None:
             return None
         encoder = _encoder(top, spec.circuit)

@@ -48,6 +48,8 @@ def split(line: str, separator: str) -> list[str]:
 
 def whole_number(cell: str, separator: str = ",") -> int:
     """Decimal, 0x, 0b, or a word for a bit. Nothing is rounded, and no spelling is guessed at."""
+    if len(cell) < 1000 and cell.isascii() and cell.isdigit() and cell[0] != "0":
+        return int(cell)
     text = cell.lower().replace("\N{MINUS SIGN}", "-")
     if text in BIT_WORDS:
         return BIT_WORDS[text]
@@ -72,9 +74,24 @@ def whole_number(cell: str, separator: str = ",") -> int:
     return int(value)
 
 
+def _single_digits(text: str, rows: int, separator: str) -> Integers | None:
+    """Most tables hold only bits, and then every second character is a value."""
+    data = np.frombuffer(text.removesuffix("\n").encode() + b"\n", np.uint8)
+    if len(data) % (2 * rows):
+        return None
+    grid = data.reshape(rows, -1)
+    digits = grid[:, ::2] - np.uint8(ord("0"))
+    fits = (
+        digits.max() <= 9 and (grid[:, 1:-1:2] == ord(separator)).all() and (grid[:, -1] == ord("\n")).all()
+    )
+    return digits.astype(np.int64, order="F") if fits else None
+
+
 def plain_numbers(lines: Sequence[str], separator: str) -> Integers | None:
     """A block of nothing but small decimal numbers, read at C's speed. None sends it cell by cell."""
     text = "\n" + "".join(lines)
+    if (digits := _single_digits(text[1:], len(lines), separator)) is not None:
+        return digits
     zero_led = (f"{before}0{digit}" for before in {separator, "\n", " "} for digit in "01")
     if any(each in text for each in zero_led) or (separator != "," and re.search(r"\.000\b", text)):
         return None

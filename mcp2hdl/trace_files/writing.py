@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..circuit.shapes import Integers
 from ..files import replacing
 from ..names import Namespace, legal
 from ..trace import Trace, in_decimal
@@ -31,10 +32,18 @@ def format_csv(trace: Trace, *, header: bool = True) -> str:
     if header:
         writer.writerow(text_cell(name) for name, _ in named)
     if named:
-        values = np.column_stack([each for _, each in named]).ravel()
-        cells = map(in_decimal, values) if values.dtype == object else values.tolist()
-        text.write((",".join(["%s"] * len(named)) + "\n") * len(trace) % tuple(cells))
+        text.write(_rows_text(np.array([each for _, each in named]).T))
     return text.getvalue()
+
+
+def _rows_text(values: Integers) -> str:
+    rows, columns = values.shape
+    if 0 <= values.min(initial=0) <= values.max(initial=0) <= 9:
+        grid = np.full((rows, 2 * columns), ord(","), np.uint8)
+        grid[:, ::2], grid[:, -1] = values + ord("0"), ord("\n")
+        return grid.tobytes().decode()
+    cells = map(in_decimal, values.flat) if values.dtype == object else values.ravel().tolist()
+    return (",".join(["%s"] * columns) + "\n") * rows % tuple(cells)
 
 
 def write_vcd(

@@ -35,6 +35,11 @@ def test_nothing_is_rounded_or_padded(weights, message):
         layer(weights)
 
 
+def test_a_neurons_weights_go_by_name():
+    with pytest.raises(InputError, match="weights go by name"):
+        Neuron("y", [1, 1], threshold=2)
+
+
 def test_every_fault_comes_at_once_with_its_key():
     with pytest.raises(InputError) as caught:
         Circuit("c", ["a"], ["z"], [Neuron("y", {"aa": 1}, threshold=1), Layer("h", "a", [[1, 1]], 1)])

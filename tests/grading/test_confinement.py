@@ -72,7 +72,7 @@ def test_links_lead_nowhere(handed_in, secrets):
     for link, target in links.items():
         (folder / link).symlink_to(secrets / target)
     os.mkfifo(folder / "pipe.toml")
-    marks = grade("xor", folder, limits=Limits(seconds=120))
+    marks = grade("xor", folder)
     assert len(marks) == 9
     assert all(mark.reason.startswith("it cannot be read") for mark in marks), results(marks)
 
@@ -89,7 +89,7 @@ def test_verilog_reads_no_other_file_and_runs_nothing(handed_in, secrets):
             "writes.v": verilog(f'integer f;\ninitial f = $fopen("{secrets.as_posix()}/made", "w");'),
         }
     )
-    marks = grade("xor", folder, limits=Limits(seconds=120))
+    marks = grade("xor", folder)
     assert [mark.submission for mark in marks if mark.passed] == ["own/"]
     assert not (secrets / "made").exists()
 
@@ -119,10 +119,10 @@ def test_a_broken_huge_or_endless_one_fails_alone_and_leaves_no_process(handed_i
         return found
 
     monkeypatch.setattr(psutil.Process, "children", noted)
-    found = results(grade("xor", folder, limits=Limits(seconds=3)))
+    found = results(grade("xor", folder, limits=Limits(seconds=1.5)))
     assert "not UTF-8" in found["1.toml"]
     assert "larger than the limit" in found["2.toml"]
-    assert "took over 3 s" in found["3.v"]
+    assert "took over 1.5 s" in found["3.v"]
     assert found["4.toml"] == "pass"
     assert len(started) > 2
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(started, 1)[1])
@@ -131,6 +131,6 @@ def test_a_broken_huge_or_endless_one_fails_alone_and_leaves_no_process(handed_i
 def test_one_that_takes_too_much_memory_fails_alone(handed_in):
     wide = "bus.many.from = [" + '"a",' * 5000 + ']\nwinner.w.from = "many"\nbus.y.from = "w[0]"'
     folder = handed_in({"1.toml": PORTS + wide, "2.toml": XOR})
-    found = results(grade("xor", folder, limits=Limits(seconds=120, megabytes=150)))
+    found = results(grade("xor", folder, limits=Limits(megabytes=150)))
     assert "took over 150 MB" in found["1.toml"]
     assert found["2.toml"] == "pass"

@@ -85,6 +85,11 @@ def test_npy_keeps_the_top_bit_of_uint64(tmp_path):
     assert read(tmp_path, npy(np.array([2**64 - 1], np.uint64)), "w.npy") == [2**64 - 1]
 
 
+def test_other_binary_files_are_named(tmp_path):
+    with pytest.raises(InputError, match=r"\.npz files are not read"):
+        read(tmp_path, b"PK", "w.npz")
+
+
 class Touches:
     def __init__(self, path):
         self.path = path

@@ -1,4 +1,4 @@
-"""The files in format_1/ are as the first release read and wrote them. Never change them to make this pass."""
+"""The files in format_1/ are as the first release read and wrote them. Never change them."""
 
 import shutil
 from pathlib import Path

@@ -14,7 +14,7 @@ from tests.random_circuits import random_circuit
 
 HERE = Path(__file__).parent
 SCHEMA = spec_schema()
-VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
+VALIDATOR = jsonschema.Draft4Validator(SCHEMA)
 
 
 def faults(path):
@@ -23,7 +23,7 @@ def faults(path):
 
 def test_the_command_prints_a_valid_schema(cli):
     printed = json.loads(cli("schema").stdout)
-    jsonschema.Draft7Validator.check_schema(printed)
+    jsonschema.Draft4Validator.check_schema(printed)
     assert printed == SCHEMA
 
 
