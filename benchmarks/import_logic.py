@@ -97,9 +97,8 @@ def main(folder: Path, verilog: bool) -> None:
         cells = [source.name, *("" if each is None else f"{each:,}" for each in counts), f"{seconds:.1f}"]
         print(f"| {' | '.join(cells + verdicts[-2:])} |", flush=True)
     if ratios:
-        print(
-            f"\nNeurons per AND node, geometric mean of {len(ratios)} netlists: {statistics.geometric_mean(ratios):.2f}"
-        )
+        mean = statistics.geometric_mean(ratios)
+        print(f"\nNeurons per AND node, geometric mean of {len(ratios)} netlists: {mean:.2f}")
     if {"failed", "DIFFERENT"} & set(verdicts):
         raise click.ClickException("a result differs from its source")
 

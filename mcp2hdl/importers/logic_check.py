@@ -13,11 +13,12 @@ from ..trace import Bits
 from .result import Check
 from .source import Gate, Logic
 
-_MAX_EXHAUSTIVE_WORK = 1 << 32  # rows times gates and neurons
+_MAX_EXHAUSTIVE_WORK = 1 << 32  # rows times gates, neurons and weights
 _MAX_EXHAUSTIVE_BITS = 22
+_ALWAYS_EXHAUSTIVE_BITS = 18
 _MAX_BATCH_WORK = 1 << 26
 _RANDOM_ROWS = 1 << 16
-_MAX_CUBE_ROWS = 1 << 17
+_MAX_CUBE_WORK = 1 << 29
 
 
 def check_logic(logic: Logic, circuit: Circuit) -> Check:
@@ -30,12 +31,18 @@ def check_logic(logic: Logic, circuit: Circuit) -> Check:
     nets = [*logic.output_nets, *(latch.input for latch in logic.latches.values())]
     size = flat.size + len(logic.gates)
     batch = 1 << max(10, min(18, (_MAX_BATCH_WORK // size).bit_length()))
-    exhaustive = len(sources) <= _MAX_EXHAUSTIVE_BITS and size << len(sources) <= _MAX_EXHAUSTIVE_WORK
+    work = size + sum(stage.weights.size for stage in flat.stages)
+    piece = max(64, _MAX_BATCH_WORK // 8 // work)  # the model holds a float for each weight and row
+    is_affordable = len(sources) <= _MAX_EXHAUSTIVE_BITS and work << len(sources) <= _MAX_EXHAUSTIVE_WORK
+    exhaustive = is_affordable or len(sources) <= _ALWAYS_EXHAUSTIVE_BITS
     rows = 0
     with progress("checking against the source", unit="row") as bar:
-        for bits in _every_row(len(sources), batch) if exhaustive else _sampled_rows(logic, sources, batch):
+        for bits in (
+            _every_row(len(sources), batch) if exhaustive else _sampled_rows(logic, sources, batch, work)
+        ):
             values = _evaluate(logic, dict(zip(sources, map(_packed, bits), strict=True)), bits.shape[1])
-            results = model.settle(bits[:inputs], bits[inputs:])[watched]
+            pieces = np.split(bits, range(piece, bits.shape[1], piece), axis=1)
+            results = np.hstack([model.settle(each[:inputs], each[inputs:])[watched] for each in pieces])
             for place, (net, result) in enumerate(zip(nets, results, strict=True)):
                 free = (
                     values[logic.free[net]]
@@ -61,7 +68,7 @@ def _every_row(size: int, batch: int) -> Iterator[Bits]:
         yield (numbers >> np.arange(size, dtype=np.uint32)[:, None] & 1).astype(np.uint8)
 
 
-def _sampled_rows(logic: Logic, sources: list[str], batch: int) -> Iterator[Bits]:
+def _sampled_rows(logic: Logic, sources: list[str], batch: int, work: int) -> Iterator[Bits]:
     """Even rows seldom meet a wide AND, so rows vary in how many ones they have, and some follow a cube."""
     generator = np.random.default_rng(0)
 
@@ -80,7 +87,7 @@ def _sampled_rows(logic: Logic, sources: list[str], batch: int) -> Iterator[Bits
     cubes = list(dict.fromkeys((gate.inputs, cube) for gate in direct for cube in gate.cubes or ()))
     if not cubes:
         return
-    repeats = max(1, min(64, _MAX_CUBE_ROWS // len(cubes)))
+    repeats = max(2, min(64, _MAX_CUBE_WORK // (work * len(cubes))))
     for start in range(0, len(cubes), batch // repeats):
         some = cubes[start : start + batch // repeats]
         bits = random_rows(len(some) * repeats).reshape(len(sources), len(some), repeats)

@@ -45,7 +45,8 @@ class Finding:
             return f"{self.output} is one neuron: {self.answer.inequality(self.inputs)}{caveat}"
         firing, silent = self.answer.firing, self.answer.silent
         if len(self.inputs) > _SHOWN_INPUTS or 2 * len(firing) > _SHOWN_ROWS:
-            return f"{self.output} cannot be one neuron: {2 * len(firing)} rows contradict each other (see --json)"
+            reason = f"{2 * len(firing)} rows contradict each other (see --json)"
+            return f"{self.output} cannot be one neuron: {reason}"
         rows = [(self.inputs, self.output), *((row, "1") for row in firing), *((row, "0") for row in silent)]
         table = [
             "    "
@@ -57,9 +58,9 @@ class Finding:
             [
                 f"{self.output} cannot be one neuron, because of these rows:",
                 *table,
-                f"  Each input is 1 as often in the first {len(firing)} rows as in the last {len(silent)}, so with any",
-                "  weights both groups have the same total. The first cannot all reach a threshold",
-                "  while the last all stay below it.",
+                f"  Each input is 1 as often in the first {len(firing)} rows as in the last {len(silent)},",
+                "  so with any weights both groups have the same total. The first cannot all",
+                "  reach a threshold while the last all stay below it.",
             ]
         )
 

@@ -42,7 +42,9 @@ def read_lines(path: Path) -> list[Line]:
     with located(path):
         if path.stat().st_size > MAX_FILE_BYTES:
             Line(path).fail(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    return split_lines(read_text(path), path)
+    if not (text := read_text(path)).strip():
+        Line(path).fail("the file is empty")
+    return split_lines(text, path)
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Logic:
     """Named nets, each driven by an input, a gate or a latch. `inputs` and `outputs` give ports' widths.
 
     `free` maps an output's net to the net that is 1 where the output does not matter.
+    `zeros` has the cubes where an output's net must be 0, if the file lists them beside those of its gate.
     `is_table` says that the gates only hold rows, and are no structure that a person chose.
     """
 
@@ -90,6 +93,7 @@ class Logic:
     gates: dict[str, Gate] = field(default_factory=dict)
     latches: dict[str, Latch] = field(default_factory=dict)
     free: dict[str, str] = field(default_factory=dict)
+    zeros: dict[str, tuple[str, ...]] = field(default_factory=dict)
     _driven: dict[str, Line] = field(default_factory=dict)
     _listed: dict[str, Line] = field(default_factory=dict)
 

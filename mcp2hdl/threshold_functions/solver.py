@@ -21,6 +21,7 @@ _MAX_WORK = 3_000_000  # rows times inputs, over all rounds
 _MAX_NODES = 2_000
 _MAX_WEIGHT = 2**24  # beyond this the solver's floats cannot tell neighbouring sums apart
 _MAX_FOR_FEWEST = 1_000  # rows times inputs; past this, any contradiction will do
+_MAX_FOR_WHOLE = 12_000  # past this, real weights are scaled and rounded
 _MAX_REPEATS = 10_000
 _INFEASIBLE = 2
 
@@ -77,6 +78,7 @@ def separate(
             return _contradiction(firing, silent) if explain else None
         if result.x is None:
             break
+        work += (firing.size + silent.size) * (result.mip_node_count or 0) // 8
         weights = result.x[: rows.size] - result.x[rows.size : -1]
         if abs(weights).max() > _MAX_WEIGHT:
             break
@@ -91,6 +93,8 @@ def separate(
             return Weights(tuple(weights.astype(int).tolist()), threshold, result.status == 0)
         else:
             whole, fractional = True, weights
+            if firing.size + silent.size > _MAX_FOR_WHOLE:
+                break
     return None if fractional is None else _scaled(rows, fractional)
 
 

@@ -87,7 +87,7 @@ def _solve(on: int, off: int, size: int) -> Weights | None:
 
 @lru_cache(maxsize=4096)
 def _solve_standard(on: int, size: int) -> Weights | None:
-    """For a function that no input ever turns off. Its lowest firing rows and highest silent ones decide it."""
+    """For a function that no input turns off. Its lowest firing rows and highest silent ones decide it."""
     off = on ^ ones(size)
     if size <= catalogue.MAX_INPUTS:
         return catalogue.look_up(on, off, size)

@@ -35,7 +35,7 @@ def refusal(imports):
 
 @pytest.fixture(scope="session")
 def behaves():
-    """behaves(result, lambda a, b: a & b): whether the saved spec does this on every row. None is a don't-care."""
+    """behaves(result, lambda a, b: a & b): whether the spec does this on every row. None is free."""
 
     def compare(result, function):
         circuit = load(result.path).circuit if result.path else result.spec.circuit

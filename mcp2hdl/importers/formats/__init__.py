@@ -18,7 +18,8 @@ _BY_CONTENT = {
     "pla": r"^\.(i|mv)\s",
     "blif": r"^\.(model|inputs|names)\b",
     "bench": r"(?i)^(INPUT|OUTPUT)\s*\(",
-    "table": r"(?i)^(loop|repeat|while|bits) ?\(|^[|\s]*([-01xtf]+[\s,;|]+)+[-01xtf]+\|?$|^[0-9][\s0-9a-fx|]+$",
+    "table": r"(?i)^(loop|repeat|while|bits) ?\(|^[|\s]*([-01xtf]+[\s,;|]+)+[-01xtf]+\s*\|?$"
+    r"|^[0-9][\s0-9a-fx|]+$",
 }
 _NETLISTS = {"pla": read_pla, "blif": read_blif, "bench": read_bench}
 _TABLES = {"table": read_truth_table, "digital": read_digital_circuit}

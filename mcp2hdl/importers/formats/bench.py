@@ -17,8 +17,8 @@ _ANY_WIDTH = {
     "XNOR": ("xor", True),
     "NXOR": ("xor", True),
 }
-_COVERS = {"BUF": (1, ("1",)), "BUFF": (1, ("1",)), "NOT": (1, ("0",)), "INV": (1, ("0",))}
-_COVERS |= {"GND": (0, ()), "VDD": (0, ("",))}
+_COVERS: dict[str, tuple[int, tuple[str, ...]]] = {"GND": (0, ()), "VDD": (0, ("",))}
+_COVERS |= {"BUF": (1, ("1",)), "BUFF": (1, ("1",)), "NOT": (1, ("0",)), "INV": (1, ("0",))}
 _MAX_LUT_INPUTS = 15
 
 

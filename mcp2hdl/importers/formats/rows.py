@@ -1,12 +1,11 @@
 """Rows that state both where an output is 1 and where it is 0, as truth tables do."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..source import Gate, Line, Logic
 
-_CARES, _VALUES = str.maketrans("01-", "110"), str.maketrans("-", "0")
+_AGREES = {"0": str.maketrans("01-", "101"), "1": str.maketrans("-", "1")}
 
 
 class Row(NamedTuple):
@@ -29,27 +28,30 @@ def add_on_and_off(logic: Logic, net: str, rows: Sequence[Row], column: int, lin
         )
     inputs = tuple(logic.input_nets)
     logic.add(net, Gate(inputs, tuple(row.inputs for row in on)), line)
+    logic.zeros[net] = tuple(row.inputs for row in off)
     stated = dict.fromkeys(row.inputs for row in on + off)
     if len(stated) < 1 << len(inputs) or any("-" in cube for cube in stated):
         logic.free[net] = logic.add_unnamed(Gate(inputs, tuple(stated), inverted=True), line)
 
 
 def _overlap(on: list[Row], off: list[Row]) -> tuple[Row, Row] | None:
-    """Rows with their dashes in the same places are compared all at once, so that long tables are quick."""
-    others = _by_cares(off)
-    for cares, rows in _by_cares(on).items():
-        for other_cares, other_rows in others.items():
-            seen = {value & other_cares: row for value, row in rows}
-            for value, row in other_rows:
-                if value & cares in seen:
-                    return seen[value & cares], row
+    """A row without dashes is looked up. One with dashes is compared with all others at once, a bit each."""
+    by_inputs = {row.inputs: row for row in off}
+    for row in on:
+        if row.inputs in by_inputs:
+            return row, by_inputs[row.inputs]
+    for rows, others in (on, off), (off, on):
+        if not others or not (dashed := [row for row in rows if "-" in row.inputs]):
+            continue
+        columns = map("".join, zip(*(row.inputs for row in reversed(others)), strict=True))
+        agreeing = [
+            {mark: int(column.translate(table), 2) for mark, table in _AGREES.items()} for column in columns
+        ]
+        for row in dashed:
+            shared = (1 << len(others)) - 1
+            for mark, masks in zip(row.inputs, agreeing, strict=True):
+                if not (shared := shared & masks.get(mark, shared)):
+                    break
+            else:
+                return row, others[shared.bit_length() - 1]
     return None
-
-
-def _by_cares(rows: list[Row]) -> dict[int, list[tuple[int, Row]]]:
-    groups = defaultdict(list)
-    for row in rows:
-        cube = "0" + row.inputs
-        cares = int(cube.translate(_CARES), 2) if "-" in cube else -1
-        groups[cares].append((int(cube.translate(_VALUES) if cares >= 0 else cube, 2), row))
-    return groups

@@ -7,12 +7,12 @@ from ...threshold_functions import Weights
 from ..result import Finding
 from ..source import Logic
 from .counting import by_count, on_other_outputs
-from .functions import Function, study
+from .functions import Function, decide_listed, study
 from .graph import FALSE, Graph
 from .mapping import map_to_neurons
 from .naming import to_circuit
 from .network import Network
-from .structures import add_gate, decision_tree, short_cover
+from .structures import Cover, add_gate, cubes_of, decision_tree, short_cover, two_levels
 
 _MAX_NODES_TO_COMPARE = 6_000
 
@@ -20,20 +20,30 @@ _MAX_NODES_TO_COMPARE = 6_000
 def convert(logic: Logic) -> tuple[Circuit, list[Finding]]:
     sources = [*logic.input_nets, *logic.latches]
     graph = Graph(len(sources))
-    nets = _add_gates(graph, logic, sources, factor=True)
+    listed = decide_listed(logic)
+    unneeded = {net for net, answer in listed.items() if isinstance(answer, Weights)}
+    unneeded |= {logic.free[net] for net in listed if net in logic.free}
+    nets = _add_gates(graph, logic, sources, unneeded, factor=True)
     targets = [*logic.output_nets, *(latch.input for latch in logic.latches.values())]
     frees = [nets[logic.free[net]] if net in logic.free else FALSE for net in logic.output_nets]
     frees += [FALSE] * len(logic.latches)
     wanted = [
-        (graph.both(nets[net], free ^ 1), graph.both(nets[net] ^ 1, free ^ 1))
+        (FALSE, FALSE)
+        if net in listed
+        else (graph.both(nets[net], free ^ 1), graph.both(nets[net] ^ 1, free ^ 1))
         for net, free in zip(targets, frees, strict=True)
     ]
     functions = study(graph, wanted)
-    structures = [[nets[net] for net in targets]]
-    if any(len(gate.cubes or ()) > 1 for gate in logic.gates.values()) and logic.is_table:
-        flat = _add_gates(graph, logic, sources, factor=False)
+    for index, net in enumerate(targets):
+        if net in listed:
+            functions[index] = Function(FALSE, FALSE, list(range(1, len(sources) + 1)), answer=listed[net])
+    structures, covers = [[nets[net] for net in targets]], []
+    if logic.is_table:
+        flat = _add_gates(graph, logic, sources, unneeded | {*logic.free.values()}, factor=False)
         structures.append([flat[net] for net in targets])
-    network = _smallest_network(graph, functions, structures)
+        literals = [nets[net] for net in sources]
+        covers = [(cubes_of(logic.gates[net], literals), int(logic.gates[net].inverted)) for net in targets]
+    network = _smallest_network(graph, functions, structures, covers)
     for function, root in zip(functions, network.roots, strict=True):
         function.answer = function.answer or _as_built(network, root, function.support)
     findings = [
@@ -53,15 +63,24 @@ def _as_built(network: Network, root: int, support: list[int]) -> Weights | None
     return Weights(tuple(weights.get(node, 0) for node in support), unit.threshold, is_smallest=unit.is_plain)
 
 
-def _add_gates(graph: Graph, logic: Logic, sources: Sequence[str], factor: bool) -> dict[str, int]:
+def _add_gates(
+    graph: Graph, logic: Logic, sources: Sequence[str], unneeded: set[str], factor: bool
+) -> dict[str, int]:
     nets = {net: 2 * node for node, net in enumerate(sources, 1)}
     for net, gate in logic.gates.items():
-        nets[net] = add_gate(graph, gate, [nets[each] for each in gate.inputs], factor)
+        nets[net] = (
+            FALSE if net in unneeded else add_gate(graph, gate, [nets[each] for each in gate.inputs], factor)
+        )
     return nets
 
 
-def _smallest_network(graph: Graph, functions: list[Function], structures: list[list[int]]) -> Network:
-    """Which structure gives the fewest neurons shows only after mapping, so try those that look near."""
+def _smallest_network(
+    graph: Graph, functions: list[Function], structures: list[list[int]], covers: list[Cover]
+) -> Network:
+    """Which structure gives the fewest neurons shows only after mapping, so try those that look near.
+
+    `covers` are the rows of a table. A neuron for each is the most that it may take.
+    """
     single = {
         index: graph.unit(function.literals, function.answer)
         for index, function in enumerate(functions)
@@ -80,6 +99,13 @@ def _smallest_network(graph: Graph, functions: list[Function], structures: list[
     least = min(sizes.values())
     limit = max(least, min(3 * least + 200, _MAX_NODES_TO_COMPARE))
     networks = [map_to_neurons(graph, roots) for roots, size in sizes.items() if size <= limit]
+    if covers and len(done) < len(covers):
+        roots = [
+            done[index] if index in done else two_levels(graph, cover) for index, cover in enumerate(covers)
+        ]
+        # Merging seldom halves a cover, so a far longer one is not worth the time.
+        if len(graph.cone(roots)) - graph.inputs < 2 * min(len(each.units) for each in networks):
+            networks.append(map_to_neurons(graph, roots))
     for network in networks:
         network.merge()
     return min(networks, key=Network.cost)

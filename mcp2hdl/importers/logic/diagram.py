@@ -91,7 +91,7 @@ class DiagramRows:
             return best[edge][0]
 
         cost(root)
-        rows = []
+        rows: list[list[int]] = []
         paths = [(root, [int(weight < 0) for weight in weights])] if root != FALSE else []
         for edge, row in paths:
             while edge != TRUE:

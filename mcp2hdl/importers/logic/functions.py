@@ -4,9 +4,12 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ...progress import progress
-from ...threshold_functions import Contradiction, Weights, decide, separate
+from ...threshold_functions import Contradiction, TableRows, Weights, decide, separate
 from ...truth import ones, variables
+from ..source import Logic
 from .diagram import MAX_INPUTS, Diagram, DiagramRows, TooLarge
 from .graph import Graph
 from .structures import MAX_TABLE_INPUTS
@@ -57,6 +60,34 @@ def study(graph: Graph, wanted: Sequence[tuple[int, int]]) -> list[Function]:
                 failures += function.answer is None
             bar.update()
     return functions
+
+
+def decide_listed(logic: Logic) -> dict[str, Weights | Contradiction | None]:
+    """The outputs of a wide table that lists its ones and its zeros. Its rows go straight to the solver."""
+    size = len(logic.input_nets)
+
+    def marks(cubes: Sequence[str]) -> np.ndarray:
+        return np.frombuffer("".join(cubes).encode(), np.int8).reshape(len(cubes), size)
+
+    return {
+        net: separate(_CubeRows(marks(logic.gates[net].cubes or ()), marks(logic.zeros[net]), size))
+        for net in logic.output_nets
+        if net in logic.zeros and size > MAX_TABLE_INPUTS
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class _CubeRows:
+    """Cubes as their characters. The lightest row of one has a 1 for each dash whose weight is negative."""
+
+    firing: np.ndarray
+    silent: np.ndarray
+    size: int
+
+    def hardest(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        sides = (self.firing, weights < 0), (self.silent, weights > 0)
+        rows = (np.where(cubes == ord("-"), dash, cubes == ord("1")).view(np.int8) for cubes, dash in sides)
+        return TableRows(*rows).hardest(weights)
 
 
 def _set_bits(mask: int) -> list[int]:

@@ -122,7 +122,7 @@ class _Mapper:
         """Charge each node its share of what it reads."""
 
         def flow(match: _Match) -> float:
-            # A helper of three or more leaves that the graph has anyway, such as a carry, is likely to be free.
+            # A helper of over two leaves that the graph has anyway, such as a carry, is likely to be free.
             leaves, table = match.units[-1] if len(match.units) == 2 else ((), 0)
             shared = len(leaves) > 2 and table in self.neurons_on[leaves]
             return len(match.units) - shared + sum(self.flow[leaf] for leaf in match.cut.leaves)

@@ -11,7 +11,7 @@ from .network import Network
 
 
 def to_circuit(logic: Logic, network: Network, nets: Mapping[str, int]) -> Circuit:
-    """The roots are the outputs and then what the latches read. `nets` has each net's literal in the graph."""
+    """The roots are the outputs and then what the latches read. `nets` has each net's graph literal."""
     sources = [*logic.input_nets, *logic.latches]
     signals = {2 * node: net for node, net in enumerate(sources, 1)}
     taken = {*nets, *logic.inputs, *logic.outputs}
@@ -81,7 +81,9 @@ def _inner_names(
     fresh: Iterator[str],
     named: Mapping[int, object],
 ) -> list[tuple[int, int, str]]:
-    plain = {literal: net for net, literal in reversed(nets.items()) if "#" not in net and net not in ports}
+    plain = {
+        literal: net for net, literal in reversed([*nets.items()]) if "#" not in net and net not in ports
+    }
     names = []
     for node in sorted(network.units.keys() - named.keys()):
         origin = network.origins.get(node, -1)

@@ -82,7 +82,7 @@ def _taken_in(outer: Unit, node: int, inner: Unit) -> Unit | None:
             )
         table = table_of(columns[0])
         weights = smallest(table, table ^ ones(len(support)), len(support))
-        merged = weights and Unit.over([2 * each for each in support], weights)
+        merged = Unit.over([2 * each for each in support], weights) if weights else None
     return merged if merged and all(abs(weight) <= _MAX_WEIGHT for _, weight in merged.terms) else None
 
 

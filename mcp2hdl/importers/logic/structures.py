@@ -1,17 +1,19 @@
 """Ways to build a gate or a truth table in a graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
 
-from ...threshold_functions import table_of
+from ...threshold_functions import Weights, table_of
 from ...truth import halves, ones
 from ..source import Gate
 from .graph import FALSE, Cube, Graph
 
 MAX_TABLE_INPUTS = 18
 _MAX_CUBES = 2_000
+Cover = tuple[Iterable[Cube], int]
+"""Cubes, and 1 if their OR is inverted."""
 
 
 def add_gate(graph: Graph, gate: Gate, literals: Sequence[int], factor: bool) -> int:
@@ -19,13 +21,22 @@ def add_gate(graph: Graph, gate: Gate, literals: Sequence[int], factor: bool) ->
         return graph.parity(literals) ^ gate.inverted
     if len(gate.cubes) > _MAX_CUBES and len(literals) <= MAX_TABLE_INPUTS:
         return decision_tree(graph, _table(gate.cubes, len(literals)), literals) ^ gate.inverted
-    cubes = [
-        frozenset(
+    cubes = list(cubes_of(gate, literals))
+    return (graph.factored(cubes) if factor and len(cubes) > 1 else graph.flat(cubes)) ^ gate.inverted
+
+
+def cubes_of(gate: Gate, literals: Sequence[int]) -> Iterator[Cube]:
+    for cube in gate.cubes or ():
+        yield frozenset(
             literal ^ (mark == "0") for literal, mark in zip(literals, cube, strict=True) if mark != "-"
         )
-        for cube in gate.cubes
-    ]
-    return (graph.factored(cubes) if factor and len(cubes) > 1 else graph.flat(cubes)) ^ gate.inverted
+
+
+def two_levels(graph: Graph, cover: Cover) -> int:
+    """A ready-made neuron for each cube, and one for their OR."""
+    cubes, inverted = cover
+    rows = {graph.unit(cube, Weights((1,) * len(cube), len(cube))) for cube in cubes}
+    return graph.unit(rows, Weights((1,) * len(rows), 1)) ^ inverted
 
 
 def _table(cubes: Sequence[str], size: int) -> int:

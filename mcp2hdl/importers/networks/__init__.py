@@ -1,7 +1,8 @@
 """Fully connected networks with quantised weights and activations, from ONNX and QONNX files."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from ...circuit import Shape
@@ -33,10 +34,11 @@ def import_network(
         "inputs": network.input.shape.count,
         "layers": sizes,
         "weights": weights,
-        "rounding": network.doubtful,
+        "rounding": [f"{name}[{index}]" for name, index in network.doubtful],
     }
+    listed = ", ".join(map(str, sizes))
     lines = [
-        f"{counted(len(sizes), 'layer')} of {', '.join(map(str, sizes))} neurons, with {counted(weights, 'weight')}",
+        f"{counted(len(sizes), 'layer')} of {listed} neurons, with {counted(weights, 'weight')}",
         f"input {INPUT}: {_words(network.input.shape)}",
         f"output {OUTPUT}: {_output_words(network)}",
     ]
@@ -44,8 +46,14 @@ def import_network(
         figures |= {"scale": last.scale, "offset": last.offset}
     if network.doubtful:
         note = "exact arithmetic decides, where the graph's rounding may give one sum two results, in: "
-        lines += textwrap.wrap(note + ", ".join(network.doubtful), 100, subsequent_indent="  ")
+        lines += textwrap.wrap(note + ", ".join(_in_ranges(network.doubtful)), 100, subsequent_indent="  ")
     return Imported(Spec(circuit, encoder), check_network(graph, network, encoder), "\n".join(lines), figures)
+
+
+def _in_ranges(items: list[tuple[str, int]]) -> Iterator[str]:
+    for (name, _), run in groupby(enumerate(items), lambda each: (each[1][0], each[1][1] - each[0])):
+        first, *rest = (index for _, (_, index) in run)
+        yield f"{name}[{first}..{rest[-1]}]" if rest else f"{name}[{first}]"
 
 
 def _words(shape: Shape, noun: str = "number") -> str:

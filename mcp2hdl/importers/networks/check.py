@@ -124,7 +124,7 @@ def _rounded_both_ways(
 
 
 def _fault(network: Network, ours: Numbers, one: Tensors, other: Tensors, lenient: bool) -> str | None:
-    """The first signal that does not lie between two runs of the graph. Only what is named may use the gap."""
+    """The first signal that is not between two runs of the graph. Only what is named may use the gap."""
     for signal in network.signals:
         values, order = _values(signal, ours), signal.items.ravel()
         margin = (signal.levels.error + 1e-6 * abs(signal.levels.step))[order]

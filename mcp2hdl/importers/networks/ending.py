@@ -26,11 +26,11 @@ class Network:
     is_winner: bool
 
     @property
-    def doubtful(self) -> list[str]:
+    def doubtful(self) -> list[tuple[str, int]]:
         """The neurons and classes that follow exact arithmetic, where the graph's rounding may not."""
         marks = [(each.name, each.activation.doubtful) for each in self.signals if each.activation]
         marks += [("class", self.scores.doubtful)] if self.scores else []
-        return [f"{name}[{index}]" for name, marked in marks for index in np.flatnonzero(marked)]
+        return [(name, int(index)) for name, marked in marks for index in np.flatnonzero(marked)]
 
 
 def build(tracer: Tracer, name: str, as_scores: bool) -> Network:

@@ -81,7 +81,7 @@ class Executor:
                 break
 
     def run(self, row: np.ndarray, change: Callable[[str, np.ndarray], np.ndarray] | None = None) -> Tensors:
-        """Every tensor. `change` sees each as it is made, and gives what later nodes are to read in its place."""
+        """Every tensor. `change` sees each as it is made, and gives what later nodes read instead."""
         tensors = self._constants | {self._graph.input: row.reshape(self._graph.input_shape)}
         for node, inputs, output, function in self._nodes:
             with node.blamed():

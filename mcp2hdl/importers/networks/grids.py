@@ -38,7 +38,7 @@ def lowest_bit(values: np.ndarray) -> np.ndarray:
 def first_passing(
     passes: Callable[[np.ndarray], np.ndarray], low: np.ndarray, high: np.ndarray
 ) -> np.ndarray:
-    """For each item the least whole number from `low` to `high` that passes a rising test, or else `high` + 1."""
+    """For each item, the least number from `low` to `high` that passes a rising test, or else `high` + 1."""
     end = high + 1
     while True:
         middle = (low + end) >> 1

@@ -35,8 +35,8 @@ def fixed_point(text: str) -> list[Step]:
     bits = int(match[2]) + int(match[3]) if match else 0
     if not match or not (1 if match[1] else 2) <= bits <= MAX_BITS:
         raise InputError(
-            f"{text!r} is not a fixed-point format of up to {MAX_BITS} bits. Q6.10 has 6 bits before the point, "
-            "with the sign, and 10 after it; UQ8.0 is a byte without a sign"
+            f"{text!r} is not a fixed-point format of up to {MAX_BITS} bits. Q6.10 has 6 bits before "
+            "the point, with the sign, and 10 after it; UQ8.0 is a byte without a sign"
         )
     shape, step = Shape(1, bits, not match[1]), (Constant.of(2.0 ** -int(match[3])),)
     return [Step(np.divide, step), rounder(shape.lowest, shape.highest), Step(np.multiply, step)]
@@ -60,8 +60,8 @@ def quantise(
     levels = Levels.after(after, low, max(high, low + 1), size, node)
     low, high = levels.low, levels.high
     shape = Shape.holding(low, high, size)
-    if shape.is_number and (rule := _as_fixed_point(before, shape, levels)):
-        return Input(shape, rule, levels, is_given)
+    if shape.is_number and (simple := _as_fixed_point(before, shape, levels)):
+        return Input(shape, simple, levels, is_given)
     first, last = run(before, _floats(np.array([[-_LARGEST_FLOAT], [_LARGEST_FLOAT]])))
     check_size(levels, len(first), node, _MAX_CUTS)
     # Cuts count upwards, so under a negative scale the port's number is the code mirrored.

@@ -49,7 +49,8 @@ class Node:
         graph = onnx.GraphProto(node=[self.proto], output=[onnx.ValueInfoProto(name=self.proto.output[0])])
         graph.node[0].domain = ""
         evaluator = ReferenceEvaluator(graph, {"": opset})
-        return lambda *inputs: np.asarray(evaluator.run(None, dict(zip(names, inputs, strict=True)))[0])
+        run: Callable[..., Any] = evaluator.run
+        return lambda *inputs: np.asarray(run(None, dict(zip(names, inputs, strict=True)))[0])
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -66,7 +67,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Graph:
-    """`nodes` are those that `output` needs, in order. `input_type` is FINN's note on the input, as "UINT8"."""
+    """`nodes` are those that `output` needs, in order. `input_type` is FINN's name for it, as "UINT8"."""
 
     file: Path
     nodes: list[Node]

@@ -46,7 +46,7 @@ class Constant(NamedTuple):
 
 @dataclass(frozen=True)
 class Step:
-    """`function(x, *constants)`. A quantiser has `codes`: the least and the greatest whole number that it gives.
+    """`function(x, *constants)`. A quantiser has `codes`: the least and greatest integer that it gives.
 
     `rounding` is the encoder's name for a quantiser that only rounds and saturates.
     """
@@ -65,7 +65,7 @@ class Step:
 
 
 def run(steps: Sequence[Step], values: np.ndarray, exact: bool = False) -> np.ndarray:
-    """In float32 as the graph does, or else in float64, where products of two of the graph's numbers are exact."""
+    """In float32 as the graph does, or else in float64, where a product of two float32s is exact."""
     kind = np.float64 if exact else np.float32
     with np.errstate(all="ignore"):
         values = values.astype(kind)

@@ -14,7 +14,7 @@ MAX_LEVELS = 4_096
 
 @dataclass(frozen=True)
 class Levels:
-    """Quantised items. Each is a number from `low` to `high`, whose value in the graph is `step * number + base`.
+    """Quantised items: numbers from `low` to `high`, each worth `step * number + base` in the graph.
 
     The graph's float differs from that by at most `error`, and is a multiple of `grain`.
     """

@@ -95,8 +95,8 @@ class Tracer:
         # This comes last, since a format would be no help to a network with any other fault.
         if self._unquantised:
             self._unquantised.fail(
-                f"the graph does not quantise its input {graph.input!r}; give a fixed-point format for it, as in "
-                "--input-format Q6.10 (6 bits before the point, with the sign, and 10 after it)"
+                f"the graph does not quantise its input {graph.input!r}; give a fixed-point format for it, "
+                "as in --input-format Q6.10 (6 bits before the point, with the sign, and 10 after it)"
             )
         return output
 

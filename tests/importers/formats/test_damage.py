@@ -9,7 +9,8 @@ from mcp2hdl.importers import import_file
 
 SAMPLES = {
     "x.pla": ".i 3\n.o 2\n.ilb a b c\n.ob f g\n.type fr\n.p 3\n1-1 1-\n01- 01\n000 ~0\n.e\n",
-    "x.blif": ".model m\n.inputs a b k\n.outputs y q\n.latch y q re k 1\n.subckt s p=a r=t\n.names t b q y\n1-1 1\n"
+    "x.blif": ".model m\n.inputs a b k\n.outputs y q\n.latch y q re k 1\n.subckt s p=a r=t\n"
+    ".names t b q y\n1-1 1\n"
     "01- 1\n.exdc\n.names a y\n1 1\n.end\n.model s\n.inputs p\n.outputs r\n.names p r\n1 0\n.end\n",
     "x.bench": "INPUT(a)\nINPUT(b)\nOUTPUT(y)\nq = DFF(y)\nt = LUT 0x6 (a, q)\ny = NAND(t, b, a)\n",
     "x.csv": 'a,"B[1..0]",,|,y\n0,0,x,|,1\n0,1,0,|,0\n1,-,-,|,-\n',

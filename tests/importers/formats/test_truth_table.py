@@ -66,7 +66,8 @@ def test_digitals_language(imports, behaves, rows, function):
 
 def test_a_dig_file_names_its_outputs_and_widths(imports, behaves):
     entry = "<entry><string>{}</string><any>{}</any></entry>".format
-    element = "<visualElement><elementName>{}</elementName><elementAttributes>{}</elementAttributes></visualElement>".format
+    inner = "<elementName>{}</elementName><elementAttributes>{}</elementAttributes>"
+    element = f"<visualElement>{inner}</visualElement>".format
     pins = [
         element(kind, entry("Label", name) + entry("Bits", 2))
         for kind, name in (("In", "A"), ("In", "B"), ("Out", "S"))

@@ -97,3 +97,21 @@ def test_random_machines_run_as_their_gates_do(imports, seed):
             nets[net] = int(kinds[kind]([nets[each] for each in reads]))
         assert [trace[name][tick] for name in outputs] == [nets[name] for name in outputs]
         state = {q: nets[d] for q, d in stored.items()}
+
+
+def test_some_rows_of_a_wide_neuron_give_one_neuron(imports):
+    generator = random.Random(0)
+    weights = generator.choices(range(-3, 4), k=60)
+    rows = [generator.choices((0, 1), k=60) for _ in range(300)]
+    lines = (f"{''.join(map(str, row))} {int(sum(itertools.compress(weights, row)) > 0)}\n" for row in rows)
+    result = imports("x.pla", ".i 60\n.o 1\n.type fr\n" + "".join(lines))
+    assert result.figures["neurons"] == 1
+
+
+def test_a_table_never_takes_more_than_a_neuron_a_row_and_an_output(imports):
+    generator = random.Random(0)
+    rows = (
+        "".join(generator.choices("01---", k=30)) + " " + generator.choice(["10", "01", "11"])
+        for _ in range(40)
+    )
+    assert imports("x.pla", ".i 30\n.o 2\n" + "\n".join(rows)).figures["neurons"] <= 42
