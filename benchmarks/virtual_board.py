@@ -22,7 +22,8 @@ Wire = Callable[[bytes], bytes]
 _BENCH = """
 module bench;
   reg clk = 0, rx = 1;
-  wire tx, clk_pin = clk, rx_pin = rx;
+  wire tx;
+  wire clk_pin = clk, rx_pin = rx;
   {module}__board board (.clk12_0__io(clk_pin), .uart_0__rx__io(rx_pin), .uart_0__tx__io(tx));
   integer host, value, status, since_start = -1, silent = 0;
   reg [9:0] line, heard;

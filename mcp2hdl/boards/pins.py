@@ -52,8 +52,8 @@ def named_places(texts: Iterable[str]) -> Places:
 
 def joints(design: Design, board: Model, places: Places) -> list[Joint]:
     """The bits that are not named take the board's free buttons and LEDs, or its UART."""
-    ports = {port.signal or port.name: port for port in reversed(design.ports) if port.name != "ce"}
-    ports = {port.name: port for port in ports.values()} | ports
+    ports = {port.name: port for port in design.ports if port.signal or port.name != "ce"}
+    ports |= {port.signal: port for port in reversed(design.ports) if port.signal}
     if design.options.uart:
         del ports["clk"]
     chosen: dict[tuple[Port, int], str] = {}
@@ -95,47 +95,54 @@ def prepared(
     design: Design, board: Model, joined: Sequence[Joint], step_rate: float | None, top: str
 ) -> Mapping[str, Any]:
     """The files that Amaranth makes for the tools: the module `top` around the design, and its pins."""
-    platform, m = board.platform(), Module()
-    m._MustUse__silence = True  # an error below leaves it unused, and rightly
-    wires = {port.name: Signal(port.shape.width, name=f"design_{port.name}") for port in design.ports}
+    platform = board.platform()
     try:
-        has_uart = any(each.place.startswith("uart_") for each in joined)
-        uart = platform.request("uart", 0, dir="-") if has_uart else None
-        for index, joint in enumerate(joined):
-            own = joint.place in ("uart_rx", "uart_tx")
-            pin = getattr(uart, joint.place[-2:]) if own else _request(platform, board, joint, index)
-            if pin.direction.value != joint.port.direction[0]:
-                raise InputError(
-                    f"{joint.label} is an {joint.port.direction}, and cannot be on {joint.place}"
-                )
-            m.submodules[f"pin{index}"] = buffer = io.Buffer(pin.direction, pin)
-            wire = wires[joint.port.name][joint.bit]
-            if joint.port.direction == "output":
-                m.d.comb += buffer.o.eq(wire)
-            elif design.clocked and joint.port.name != "uart_rx":
-                m.submodules[f"steady{index}"] = cdc.FFSynchronizer(buffer.i, wire)
-            else:
-                m.d.comb += wire.eq(buffer.i)
-        pins: dict[str, Value] = dict(wires)
-        if design.clocked:
-            named = {joint.port.name for joint in joined}
-            reset = ResetSignal() | wires["rst"] if "rst" in named else ResetSignal()
-            step: Value = Const(1, 1)
-            if "clk" in named:
-                step = _presses(m, wires["clk"], round(board.megahertz * 1e6 * _SETTLING_SECONDS))
-            elif step_rate:
-                step = counter(m, "wait", round(board.megahertz * 1e6 / step_rate), step)[1]
-            controls = {"clk": ClockSignal(), "rst": reset, "ce": step | reset}
-            pins |= {name: controls[name] for name in design.names.controls}
-        m.submodules.design = Instance(
-            design.module, *((p.direction[0], p.name, pins[p.name]) for p in design.ports)
-        )
-        return platform.prepare(m, top).files
+        return platform.prepare(
+            _shell(design, board, _requested(platform, board, joined), step_rate), top
+        ).files
     except ResourceError as error:
         clash = re.search(r"physical pin (\S+),", str(error))
-        raise InputError(
-            f"the pin {clash[1]} has two uses; check the places of --pin" if clash else str(error)
-        ) from None
+        raise InputError(f"{f'the pin {clash[1]}' if clash else 'a button or LED'} has two uses") from None
+
+
+def _shell(design: Design, board: Model, pins: Mapping[Joint, Any], step_rate: float | None) -> Module:
+    m = Module()
+    wires: dict[str, Value] = {p.name: Signal(p.shape.width, name=f"design_{p.name}") for p in design.ports}
+    for index, (joint, pin) in enumerate(pins.items()):
+        m.submodules[f"pin{index}"] = buffer = io.Buffer(pin.direction, pin)
+        wire = wires[joint.port.name][joint.bit]
+        if joint.port.direction == "output":
+            m.d.comb += buffer.o.eq(wire)
+        elif design.clocked and joint.place != "uart_rx":
+            idle = design.options.uart and joint.port.name == "uart_rx"
+            m.submodules[f"steady{index}"] = cdc.FFSynchronizer(buffer.i, wire, init=idle)
+        else:
+            m.d.comb += wire.eq(buffer.i)
+    if design.clocked:
+        reset = ResetSignal(allow_reset_less=True) | wires["rst"]
+        step: Value = Const(1, 1)
+        if any(joint.port.name == "clk" for joint in pins):
+            step = _presses(m, wires["clk"], round(board.megahertz * 1e6 * _SETTLING_SECONDS))
+        elif step_rate:
+            step = counter(m, "wait", round(board.megahertz * 1e6 / step_rate), step)[1]
+        controls = {"clk": ClockSignal(), "rst": reset, "ce": step | reset}
+        wires |= {name: controls[name] for name in design.names.controls}
+    m.submodules.design = Instance(
+        design.module, *((p.direction[0], p.name, wires[p.name]) for p in design.ports)
+    )
+    return m
+
+
+def _requested(platform: Any, board: Model, joined: Sequence[Joint]) -> dict[Joint, Any]:
+    on_uart = [joint for joint in joined if joint.place in ("uart_rx", "uart_tx")]
+    uart, pins = platform.request("uart", 0, dir="-") if on_uart else None, {}
+    for index, joint in enumerate(joined):
+        pins[joint] = (
+            getattr(uart, joint.place[-2:]) if joint in on_uart else _request(platform, board, joint, index)
+        )
+        if pins[joint].direction.value != joint.port.direction[0]:
+            raise InputError(f"{joint.label} is an {joint.port.direction}, and cannot be on {joint.place}")
+    return pins
 
 
 def _request(platform: Any, board: Model, joint: Joint, index: int) -> Any:
