@@ -27,7 +27,10 @@ def read_blif(path: Path) -> Logic:
     writer.write(main, lambda net: net, "")
     if main.dont_cares:
         writer.write(main.dont_cares, lambda net: net if net in logic.inputs else f"#free {net}", "#free ")
-        stated = (net for net in logic.outputs if f"#free {net}" in logic.gates)
+        stored = {
+            latch.input for latch in logic.latches.values()
+        }  # a latch cares, even where the port does not
+        stated = (net for net in logic.outputs if f"#free {net}" in logic.gates and net not in stored)
         logic.free = {net: f"#free {net}" for net in stated}
     clock = writer.only_clock(main)
     logic.finish(path)
