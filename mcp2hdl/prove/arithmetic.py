@@ -34,7 +34,7 @@ def word_of(graph: Graph, form: Form, width: int) -> list[int]:
 def peeled(form: Form) -> tuple[Deciders, Form]:
     """Whether a form is 0 or more: the inputs that decide alone, and the form that is left to decide."""
     ranked = sorted(form.upwards(), key=lambda each: each[1])
-    lowest, highest, deciders = form.lowest, form.highest, []
+    lowest, highest, deciders = form.lowest, form.highest, Deciders()
     while lowest < 0 <= highest:
         literal, weight = ranked[-1]
         fires = lowest + weight >= 0

@@ -9,6 +9,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+import pysolvers
 from pysat.solvers import Cadical195
 
 from ..readback import XOR
@@ -80,12 +81,19 @@ def solve(graph: Graph, cone: Cone, pairs: Sequence[Pair], deadline: Deadline, c
             deadline.check()
             solver.conf_budget(int(min(conflicts, _CONFLICTS_BETWEEN_LOOKS)))
             conflicts -= _CONFLICTS_BETWEEN_LOOKS
-            if (found := solver.solve_limited()) is not None:
+            if (found := _search(solver)) is not None:
                 if not found:
                     return Answer(True)
                 model = set(solver.get_model())
                 return Answer(False, frozenset(leaf for leaf in leaves if variables[leaf] in model))
     return Answer(False)
+
+
+def _search(solver: Cadical195) -> bool | None:
+    try:
+        return solver.solve_limited()
+    except pysolvers.error as error:  # PySAT catches Ctrl-C, and raises this in its place
+        raise KeyboardInterrupt from error
 
 
 def equal_by_table(graph: Graph, cone: Cone, pairs: Sequence[Pair]) -> bool:

@@ -45,10 +45,8 @@ class Guesses:
             for wire, literal in zip(wires.tolist(), machine.outputs[name], strict=True):
                 self._named[wire].append(literal)
         for name, wires in flat.signals.items():
-            for wire, literal in zip(
-                wires.tolist(), named_bits(gates, machine, name, len(wires)), strict=True
-            ):
-                self._named[wire] += [] if literal is None else [literal]
+            for wire, named in zip(wires.tolist(), named_bits(gates, machine, name, len(wires)), strict=True):
+                self._named[wire] += [] if named is None else [named]
 
     def _literals_for(self, wire: int) -> list[int]:
         lanes, signatures = self._lanes[wire], self.signatures
@@ -86,7 +84,7 @@ class Guesses:
         return None
 
     @cached_property
-    def _words(self) -> dict[int, list[Word]]:
+    def _words(self) -> dict[int, list[list[int]]]:
         """By the node of the lowest bit."""
         words = defaultdict(list)
         for name in self.gates.wire_names(1):

@@ -30,7 +30,7 @@ class Hints:
         self.literals.update(
             (bit >> 1, graph.free()) for word in (*logic.inputs.values(), *stored) for bit in word
         )
-        claims, counted = [], set()
+        claims, counted = [], set[int]()
         for node in logic.nodes:
             if isinstance(node, Register):
                 continue

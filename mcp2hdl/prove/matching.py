@@ -12,6 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from ..circuit.flat import Fires, FlatCircuit, Scores, Stage, Wins
+from ..progress import progress
 from ..readback import FALSE, TRUE
 from .arithmetic import decided, not_negative, peeled, value_of, winner_of, word_of
 from .deciding import MOST_IN_A_TABLE, Deadline, Effort, equal_nearby, settle
@@ -60,17 +61,21 @@ class Matcher:
         return [known[wire] for wire in listed]
 
     def run(self) -> None:
-        for stage in self.flat.stages:
-            self._sources = self.literals(stage.sources)
-            if isinstance(stage.reader, Wins):
-                self._wins(stage, stage.reader.one_hot)
-                continue
-            width = len(stage.outputs) // len(stage.weights)
-            for row in range(len(stage.weights)):
-                if isinstance(stage.reader, Scores):
-                    self._scores(stage, row, range(row * width, (row + 1) * width))
-                else:
-                    self._fires(stage, stage.reader, row)
+        stages = self.flat.stages
+        with progress("proving", sum(len(stage.weights) for stage in stages), "sum") as bar:
+            for stage in stages:
+                self._sources, rows = self.literals(stage.sources), len(stage.weights)
+                if isinstance(stage.reader, Wins):
+                    self._wins(stage, stage.reader.one_hot)
+                    bar.update(rows)
+                    continue
+                width = len(stage.outputs) // rows
+                for row in range(rows):
+                    if isinstance(stage.reader, Scores):
+                        self._scores(stage, row, range(row * width, (row + 1) * width))
+                    else:
+                        self._fires(stage, stage.reader, row)
+                    bar.update()
 
     def _form(self, stage: Stage, row: int) -> tuple[Form, set[int]]:
         """A row's sum, and the nodes that it reads."""
@@ -214,7 +219,7 @@ class Matcher:
 
     def _same_tournament(self, found: Word, wanted: Word, stop: set[int]) -> bool:
         """In a graph of its own, where the scores are free, so that each round is matched before the next."""
-        graph, known = Graph(), {}
+        graph, known = Graph(), dict[int, int]()
         known.update((leaf, graph.free()) for leaf in self.graph.cone([*found, *wanted], stop)[1])
         built = graph.copy(self.graph, found, dict(known))
         sweeper = Sweeper(graph, self.deadline)

@@ -25,6 +25,7 @@ from .timing import Machine, Obstacle, Stored, machine_of
 
 _AT_THE_OUTPUTS = Effort(20_000, 3000)
 _SHOWN_NAMES = 3
+_MOST_STRANGERS = 4  # hinted nets for each that is in the file, beyond which it was made some other way
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,11 @@ class _Attempt:
         given = {here[wire] >> 1: literal ^ here[wire] & 1 for wire, literal in there.items() if wire in here}
         wires = {literal >> 1 for literal in hints.literals.values()}
         wanted = sweeper.merge(hints.graph, self._results(matcher, pairs), given, nodes, wires)
+        if sweeper.unmatched > _MOST_STRANGERS * (len(sweeper.matched) + 5):
+            return None
         try:
             # Hints that do not fit the file may still lead to a counterexample, but seldom to a proof.
-            deadline = self.deadline.share(0.25 if sweeper.mismatches else 0.75)
+            deadline = self.deadline.share(0.25 if sweeper.mismatches else 0.5)
             ones = _difference(
                 self._obligations(machine, wanted, pairs), sweeper.signatures, sweeper.matched, deadline
             )

@@ -40,7 +40,7 @@ def alike_registers(circuit: Circuit, gates: Gates, machine: Machine, deadline: 
     wanted, seen = _histories(circuit, machine, deadline)
     for node, history in seen.items():
         alike[history].append(node)
-    namesakes = defaultdict(list)
+    namesakes: dict[int, list[int]] = defaultdict(list)
     for name, wires in flat.stored.items():
         for suffix in "_q", "":
             for wire, literal in zip(

@@ -81,7 +81,7 @@ class Signatures:
 class Sweeper:
     def __init__(self, graph: Graph, deadline: Deadline) -> None:
         self.graph, self.deadline, self.signatures = graph, deadline, Signatures(graph)
-        self._size, self.mismatches = len(graph), 0
+        self._size, self.mismatches, self.unmatched = len(graph), 0, 0
         self.matched: set[int] = set()
         """Nodes that both graphs have. Windows end at them."""
 
@@ -111,6 +111,8 @@ class Sweeper:
                     literal = self._as_guessed(literal)
                 if literal >> 1 < self._size:
                     self.matched.add(literal >> 1)
+                else:
+                    self.unmatched += 1
             known[node] = literal
         return [known[root >> 1] ^ root & 1 for root in roots]
 

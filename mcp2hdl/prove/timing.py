@@ -79,7 +79,7 @@ def machine_of(gates: Gates, ports: PortNames, latency: int, deadline: Deadline)
         {name: moved(word) for name, word in outputs.items()},
         known[controls["rst"]] if controls else FALSE,
         {
-            known[r.literal >> 1] >> 1: Stored(known[r.literal >> 1], *moved([r.following]), r.initial)
+            known[r.literal >> 1] >> 1: Stored(known[r.literal >> 1], moved([r.following])[0], r.initial)
             for r in registers
         },
         known,
@@ -145,7 +145,7 @@ def _without_pipeline(machine: Machine, latency: int, late_resets: set[int]) -> 
 
 def _stages(machine: Machine, latency: int, state: set[int]) -> dict[int, int]:
     """The stage of each node that is needed. Every path from an input must take `latency` ticks."""
-    graph, stages = machine.graph, {}
+    graph, stages = machine.graph, dict[int, int]()
     waiting = [(literal >> 1, latency) for word in machine.outputs.values() for literal in word]
     while waiting:
         node, stage = waiting.pop()
