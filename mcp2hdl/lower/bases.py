@@ -10,31 +10,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .jobs import Job, SharedSums
+from .tactics import Tactic
 
 Signs = NDArray[np.float32]  # of few enough ones that every sum is exact
 
 _FEWEST_ROWS, _FEWEST_INPUTS = 4, 16
 _MOST_BASES = 12
 _STARTS = 24
-# What a base is taken to cost, in differences for each bit of its count. Trials take turns.
-_PRICES = 2, 1000, 3, 1.3, 1000
 
 
-def derive_from_bases(jobs: list[Job], shared: SharedSums, seed: int) -> list[Job]:
+def derive_from_bases(jobs: list[Job], shared: SharedSums, tactic: Tactic) -> list[Job]:
     readers = Counter(literal for job in jobs for literal, weight in job.form.terms.items() if weight & 1)
-    literals = sorted(literal for literal, count in readers.items() if count > 0.75 * len(jobs))
+    literals = sorted(
+        literal for literal, count in readers.items() if count > (tactic.odd_share - 0.1) * len(jobs)
+    )
     if len(literals) < _FEWEST_INPUTS:
         return []
-    if seed % 3 == 1 and len(literals).bit_count() == 1:
-        literals.pop()  # a count of one fewer has a bit fewer, and needs no half adders
+    if tactic.trim_base and len(literals).bit_count() == 1:
+        literals.pop()
     odd = np.array(
         [[_sign_if_odd(job.form.terms.get(each, 0)) for each in literals] for job in jobs], np.float32
     )
-    dense = np.flatnonzero(abs(odd).sum(axis=1) > 0.85 * len(literals))
+    dense = np.flatnonzero(abs(odd).sum(axis=1) > tactic.odd_share * len(literals))
     if len(dense) < _FEWEST_ROWS:
         return []
     rows = odd[dense]
-    bases = _chosen(rows, _PRICES[seed % len(_PRICES)])
+    bases = _chosen(rows, tactic.base_price)
     group, signs = _nearest(rows, bases)
     made: list[Job] = []
     for index in reversed(range(len(bases))):

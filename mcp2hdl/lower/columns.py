@@ -34,6 +34,7 @@ class Wiring:
         self.logic, self.target, self.source = logic, logic.target, source
         self.pools = Pools(logic, len(reduction.adders))
         self.polarities, self._ripple = polarities, any(reduction.tail)
+        self._chain_waits = len(reduction.chains) == 1  # a lone chain is best used for the last addition
         self._nodes: list[Node] = []
         self._runs: list[Run] = []
         self._arrivals: list[float] = []
@@ -42,7 +43,11 @@ class Wiring:
             Counter()
         )  # by column, and the absorbing chain's polarity
         self._absorbable: dict[tuple[int, int], list[Bit]] = defaultdict(list)
+        self._feeds: dict[tuple[int, int], list[Bit]] = defaultdict(list)
+        self._read_by_luts: list[Bit] = []
         self._lay_out(reduction)
+        if self.target.ends == "lodged":
+            self._set_feeds_aside()
         while self._luts or self._chains:
             self._step()
         self.tail = [
@@ -59,6 +64,7 @@ class Wiring:
         logic = self.logic
         logic.nodes += self._nodes
         logic.arrival += self._arrivals
+        logic.read_by_luts.update(net_of(bit.literal) for bit in self._read_by_luts)
         logic.runs += self._runs
         logic.polarity.update(self.pools.polarity)
         logic.both_ways |= self.pools.inverted
@@ -81,6 +87,16 @@ class Wiring:
             self._hand_over(chain, polarity, -count)
         self._luts = +self._luts
 
+    def _set_feeds_aside(self) -> None:
+        """Keep for each chain a carry in that some LUT reads: that LUT can then share the cell that feeds it."""
+        pools = self.pools
+        for chain, polarity in self._chains.elements():
+            for bit in pools.columns[chain.start]:
+                if net_of(bit.literal) in self.logic.read_by_luts and pools.polarity_of(bit) != 1 - polarity:
+                    pools.settle(chain.start, bit, polarity)
+                    self._feeds[chain.start, polarity].append(bit)
+                    break
+
     def _hand_over(self, chain: ChainPlan, polarity: int, count: int) -> None:
         """Give the adders of `count` such chains to LUTs; a negative count takes them."""
         for column, style in enumerate(chain.styles, chain.start):
@@ -100,7 +116,8 @@ class Wiring:
             default=None,
             key=lambda each: each[:2],
         )
-        if lut and lut[0] < float("inf") and not (chain and chain[:2] < lut[:2]):
+        chain_is_first = chain and lut and chain[:2] < lut[:2] and not self._chain_waits
+        if lut and lut[0] < float("inf") and not chain_is_first:
             self._luts -= Counter([lut[3]])
             self._lut_adder(*lut[3])
             return
@@ -110,11 +127,12 @@ class Wiring:
             self._chain(*chain[2])
         else:  # the bits that each chain lacks are inside another
             self._hand_over(*chain[2], 1)
+            if feeds := self._feeds[chain[2][0].start, chain[2][1]]:
+                self.pools.put(chain[2][0].start, feeds.pop())
 
     def _ready_at(self, chain: ChainPlan, polarity: int) -> float:
-        start = max(
-            self.pools.ready_at(column, count) for column, count in enumerate(chain.needs, chain.start)
-        )
+        needs = chain.needs[0] - bool(self._feeds[chain.start, polarity]), *chain.needs[1:]
+        start = max(self.pools.ready_at(column, count) for column, count in enumerate(needs, chain.start))
         for column in chain.absorbing:
             waiting = self._absorbable[column, polarity]
             start = max(start, waiting[0].arrival if waiting else float("inf"))
@@ -135,6 +153,7 @@ class Wiring:
             bits = pools.take_awkward(column, 3, self._room(column))
         else:
             bits = pools.take(column, 3)
+        self._read_by_luts += bits
         start = _latest(bits)
         total, carry = self._adder(bits, start + self.target.lut_delay)
         pools.put(column, Bit(total, start + self.target.lut_delay))
@@ -157,7 +176,12 @@ class Wiring:
         arrival, first_net = 0.0, len(self._arrivals)
         for column, (style, needs) in enumerate(zip(chain.styles, chain.needs, strict=True), chain.start):
             strict = style.matching + (column == chain.start and target.matching_carry_in)
-            matching = pools.take_matching(column, strict, polarity, others=needs - strict)
+            feeds = self._feeds[column, polarity] if column == chain.start else []
+            fed = [feeds.pop()] if feeds else []
+            matching = [
+                *pools.take_matching(column, strict - len(fed), polarity, others=needs - strict),
+                *fed,
+            ]
             free = pools.take(column, needs - strict)
             if column in chain.absorbing:
                 hidden = [self._absorbable[column, polarity].pop(0)]

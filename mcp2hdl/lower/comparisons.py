@@ -74,7 +74,7 @@ class Comparer:
             )
             luts, cuts = self._grouped(tail, pins, rest)
             area, chains = self.planner.plan(others, "rippled")
-            area += before + luts + self.planner.goal.ripple_cost * len(cuts)
+            area += before + luts + self.planner.ripple_cost * len(cuts)
             yield Comparison(area, inverted, wraps, constant, top, adders, chains, tail, cuts)
 
     def _tails(self, adders: Counts) -> Iterator[Counts]:

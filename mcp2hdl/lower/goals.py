@@ -6,28 +6,26 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Goal:
     """
-    chain_cost: the area charged for a chain's ends. Above 1, it keeps short chains in LUTs, which are faster.
+    one_chain: a sum is a tree of LUTs that ends in one carry chain, which is fastest.
+    piece: else the most adders in a column of one piece of a very tall sum.
+    places_in_a_row: how many places of one column may wait for each other, where a tree would be faster.
+    ripple_cost: how many full adders a nanosecond at the end of a comparison is worth.
     stretch: by what factor joining chains may lengthen the longest path.
     nesting: how many shared adders may follow one another.
-    piece: the most adders in a column of one piece of a tall sum.
-    places_in_a_row: how many places of one column may wait for each other, where a tree would be faster.
-    ripple_cost: the area that one more LUT delay at the end of a comparison is worth.
-    toll: the share of a layer's area that deriving one base from another must save.
+    toll: the share of a layer's area that each level of bases must save.
     """
 
-    chain_cost: float
-    stretch: float
-    nesting: int
-    piece: int
-    places_in_a_row: int
-    ripple_cost: float
-    toll: float
+    one_chain: bool = False
+    piece: int = 3
+    places_in_a_row: int = 3
+    ripple_cost: float = 0.1
+    stretch: float = 1.1
+    nesting: int = 2
+    toll: float = 0.035
 
 
 GOALS = {
-    "area": Goal(chain_cost=1.01, stretch=2, nesting=8, piece=7, places_in_a_row=9, ripple_cost=0, toll=0),
-    "balanced": Goal(
-        chain_cost=1.05, stretch=1.12, nesting=2, piece=7, places_in_a_row=3, ripple_cost=0.25, toll=0.04
-    ),
-    "speed": Goal(chain_cost=2.1, stretch=1, nesting=1, piece=7, places_in_a_row=1, ripple_cost=1, toll=1),
+    "area": Goal(piece=7, places_in_a_row=9, ripple_cost=0, stretch=2, nesting=8, toll=0),
+    "balanced": Goal(),
+    "speed": Goal(one_chain=True, ripple_cost=0.5, stretch=1, nesting=1, toll=0.2),
 }

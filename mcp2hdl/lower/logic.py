@@ -43,6 +43,7 @@ class Logic:
 
     `both_ways` has the nets that an inverter gives in the other polarity too. `inside_luts` has those
     that their readers compute for themselves, and `twins` the pairs that are meant to share a cell.
+    `read_by_luts` has the inputs of adders that are on no chain.
     """
 
     def __init__(self, target: Target) -> None:
@@ -54,6 +55,7 @@ class Logic:
         self.polarity: dict[int, int] = {}
         self.both_ways: set[int] = {0}
         self.inside_luts: set[int] = set()
+        self.read_by_luts: set[int] = set()
         self.twins: list[tuple[int, ...]] = []
         self._tables: dict[tuple[int, tuple[Literal, ...]], Literal] = {}
 

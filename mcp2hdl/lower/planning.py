@@ -15,11 +15,14 @@ from ..targets import Style, Target
 from .goals import Goal
 from .pieces import Counts, split
 
+# A taller sum is added in pieces: the choices grow fast with the height, and so does the wait for a chain.
+_MOST_ADDERS = 7
+_VERY_TALL = 60
 # A chain this long still fits a column of the smallest chips.
 _MOST_COLUMNS = 64
 
-# What a chain's start costs on average, beside the cell that ends it.
-_FEED = {"direct": 0, "joined": 0.15, "lodged": 0.3}
+# What a chain's two ends cost on average. Each is above 1, so that a tie goes to LUTs, which are faster.
+_ENDS = {"direct": 1.05, "joined": 1.2, "lodged": 1.15}
 
 Ending = Literal["totals", "dropped", "rippled"]
 """Each column's last total is wanted, or dropped, or its last adder is a LUT outside the plan."""
@@ -58,13 +61,17 @@ _chain_plan = cache(ChainPlan)  # equal plans are one object, which hashes fast
 class Planner:
     def __init__(self, target: Target, goal: Goal) -> None:
         self.target, self.goal = target, goal
+        self.ripple_cost = goal.ripple_cost * target.lut_delay * target.adder_area
         self._cheapest = cache(self._search)
         self._choices = cache(lambda *state: list(self._enumerate(*state)))
         self.plan = cache(self._plan)
 
     def shorten(self, heights: Counts, columns: int) -> tuple[float, tuple[Counts, ...], Counts]:
         """The area of the pieces that a tall sum starts with, their adders, and the heights after them."""
-        pieces, rest = split(heights, columns, self.goal.piece if self.target.styles else sum(heights) << 1)
+        if self.goal.one_chain or not self.target.styles:
+            return 0, (), heights
+        is_very_tall = max(heights, default=0) >= _VERY_TALL
+        pieces, rest = split(heights, columns, self.goal.piece if is_very_tall else _MOST_ADDERS)
         return sum(self.plan(piece, "totals")[0] for piece in pieces), pieces, rest
 
     def _plan(self, adders: tuple[int, ...], ending: Ending) -> tuple[float, tuple[ChainPlan, ...]]:
@@ -120,9 +127,9 @@ class Planner:
         plain = dict(debts).get("", 0)
         for styles, starting, in_luts, after in self._choices(adders[0], owed):
             area = len(styles) + in_luts * target.adder_area - self._absorbed(absorbable, styles, adders[0])
-            area += max(0, starting - plain) * (self.goal.chain_cost + _FEED[target.ends])
+            area += max(0, starting - plain) * _ENDS[target.ends]
             if ending == "dropped" and in_luts and not styles:
-                area += self.goal.ripple_cost - target.adder_area / 2  # the column's last total is dropped
+                area += self.ripple_cost - target.adder_area / 2  # the column's last total is dropped
             if ending == "dropped" and styles and len(adders) == 1 and target.ends == "direct":
                 area -= 1  # with no total beside it, the last carry has a pin of its own
             if target.ends == "lodged":  # a LUT that finishes a column can be one chain's last cell
@@ -146,12 +153,14 @@ class Planner:
                 return
             style = styles[0]
             most = min(left // style.adders, unpaid[style.takes] if style.takes else left)
-            for used in range(most + 1):
+            for used in range(min(most, 1) + 1 if self.goal.one_chain else most + 1):
                 for others in extend(
                     styles[1:], left - used * style.adders, unpaid - Counter({style.takes: used})
                 ):
                     yield (style,) * used + others
 
         for styles in extend(self.target.styles, count, Counter(dict(owed))):
+            if self.goal.one_chain and len(styles) > 1:
+                continue
             starting = sum(not style.takes for style in styles)
             yield styles, starting, count - sum(style.adders for style in styles), self._after(styles, count)

@@ -63,13 +63,17 @@ class Pools:
 
         taken = sorted(sorted(found, key=preference)[:count], key=_ARRIVAL)
         for bit in taken:
-            pool.remove(bit)
-            net = net_of(bit.literal)
-            if found[bit] == 1 - polarity:
-                self.inverted.add(net)
-            elif net and net not in self.logic.polarity:
-                self.polarity.setdefault(net, polarity ^ bit.literal & 1)
+            self.settle(column, bit, polarity)
         return taken
+
+    def settle(self, column: int, bit: Bit, polarity: int) -> None:
+        """Take a bit that must be on a wire in this polarity."""
+        self.columns[column].remove(bit)
+        net = net_of(bit.literal)
+        if self.polarity_of(bit) == 1 - polarity:
+            self.inverted.add(net)
+        elif net and net not in self.logic.polarity:
+            self.polarity.setdefault(net, polarity ^ bit.literal & 1)
 
     def take_awkward(self, column: int, count: int, room: Counter[int | None]) -> list[Bit]:
         """LUTs take any polarity, so give them first the bits that the column's chains have no room for."""

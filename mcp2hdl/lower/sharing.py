@@ -18,6 +18,7 @@ from .compress import Compressor
 from .goals import Goal
 from .jobs import UNBUILT, Job, SharedSums
 from .linear import digits
+from .tactics import TACTICS, Tactic
 from .triples import Annealer, Area
 
 T = TypeVar("T")
@@ -27,10 +28,6 @@ _TILE_ROWS, _TILE_COLUMNS = 192, 1024
 _SMALLEST_BLOCK = 6  # smaller ones are left to the search for single adders
 _MOST_PLANNED_BITS = 64  # a longer sum costs much the same for each of its bits
 _SWEEPS = 24
-
-# How a block is priced, in entries of a row: what building it is divided by, what using two bits of it
-# costs, and what each further bit does. No one list is best for every layer, so the trials take turns.
-_PRICINGS = (1.25, 2.2, 0.6), (1.05, 2.2, 0.8), (1.25, 2.45, 0.5), (1.4, 2.0, 0.7), (1.1, 2.45, 0.6)
 
 
 class Sharer:
@@ -59,7 +56,7 @@ class Sharer:
     def _trial(self, originals: list[Job], seed: int, trials: int) -> tuple[float, list[Job], SharedSums]:
         jobs = [replace(job, form=replace(job.form, terms=dict(job.form.terms))) for job in originals]
         shared = SharedSums()
-        bases = derive_from_bases(jobs, shared, seed)
+        bases = derive_from_bases(jobs, shared, TACTICS[seed % len(TACTICS)])
         blocks = self._share_blocks([*jobs, *bases], shared, seed)
         adder_area = self.compressor.logic.target.adder_area
         annealer = Annealer([*jobs, *blocks, *bases], self._estimate, adder_area, self.goal.nesting, seed)
@@ -71,7 +68,7 @@ class Sharer:
         area = sum(
             self._area(job, constant)(tuple(map(len, heap))) for job, (heap, constant) in heaps.items()
         )
-        return area * (1 + self.goal.toll * (len(bases) > 1)), jobs, shared
+        return area * (1 + self.goal.toll * min(2, len(bases))), jobs, shared
 
     def _build(self, jobs: list[Job], shared: SharedSums) -> None:
         needs = {
@@ -115,7 +112,7 @@ class Sharer:
                 if len(literals) < _SMALLEST_BLOCK:
                     continue
                 matrix = np.array([[planes[key].get(each, 0) for each in literals] for key in rows], np.int8)
-                prices = self._prices(len(literals), *_PRICINGS[seed % len(_PRICINGS)])
+                prices = self._prices(len(literals), TACTICS[seed % len(TACTICS)])
                 for block in find_blocks(matrix, prices, seed):
                     if len(block.columns) >= _SMALLEST_BLOCK:
                         terms = {
@@ -129,15 +126,15 @@ class Sharer:
                         made.append(shared.take_out(terms, users))
         return made
 
-    def _price_list(self, columns: int, discount: float, two_bits: float, further_bit: float) -> Prices:
-        per_entry = self._area_per_bit * discount
+    def _price_list(self, columns: int, tactic: Tactic) -> Prices:
+        per_entry = self._area_per_bit * tactic.discount
         sizes = range(columns + 1)
         build = [
             self.compressor.word_area((size,), 0, size.bit_length()) / per_entry if size < 32 else size - 3
             for size in sizes
         ]
         build[:3] = [1000] * 3
-        use = [two_bits + (size.bit_length() - 2) * further_bit for size in sizes]
+        use = [tactic.two_bits + (size.bit_length() - 2) * tactic.further_bit for size in sizes]
         return Prices(*((np.rint(np.array(each) * 64) / 64).astype(np.float32) for each in (build, use)))
 
 

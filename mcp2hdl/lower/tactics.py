@@ -1,0 +1,35 @@
+"""Settings for the search for shared sums. No one of them is best for every layer, so trials take turns."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tactic:
+    """Prices are in entries of a row.
+
+    discount: what the area of building a block is divided by.
+    two_bits, further_bit: what a row pays to add a block's first two bits, and each further one.
+    odd_share: how many of a row's weights must be odd for it to be derived from a base.
+    base_price: what a further base must save, for each bit of its count.
+    trim_base: count one input fewer than a power of two, which takes a bit fewer and no half adders.
+    """
+
+    discount: float
+    two_bits: float
+    further_bit: float
+    odd_share: float
+    base_price: float
+    trim_base: bool = False
+
+
+ONE_BASE = 1000
+
+TACTICS = (
+    Tactic(1.25, 2.2, 0.6, 0.75, 2),
+    Tactic(1.05, 2.2, 0.8, 0.55, ONE_BASE, trim_base=True),
+    Tactic(1.25, 2.45, 0.5, 0.85, 3),
+    Tactic(1.4, 2.0, 0.7, 0.85, 1.3, trim_base=True),
+    Tactic(1.25, 2.2, 0.6, 0.55, ONE_BASE),
+    Tactic(1.1, 2.45, 0.6, 0.75, ONE_BASE, trim_base=True),
+    Tactic(1.25, 2.2, 0.7, 0.55, 2, trim_base=True),
+)
