@@ -70,7 +70,7 @@ class Hints:
         reader = stage.reader
         kind = "fires" if isinstance(reader, Fires) else "scores" if isinstance(reader, Scores) else "wins"
         made = self.logic.results[stage.name, kind][bits.start : bits.stop]
-        if needed := [each for each in made if each is not None]:
+        if len(needed := [each for each in made if each is not None]) == len(bits):
             yield self.word(needed)
 
     def facts(self, name: str, result: Word, form: Form, sources: Collection[int]) -> Iterator[Equation]:

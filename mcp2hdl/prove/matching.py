@@ -53,6 +53,7 @@ class Matcher:
         self.signals = {literal >> 1 for literal in self.wires.values()}
         self.by_algebra, self.working_on = 0, "the inputs"
         self.unmatched: list[str] = []
+        self._sources: list[int] = []
         self._served: dict[str, list[Equation]] = {}
 
     def literals(self, wires: np.ndarray) -> list[int]:

@@ -60,7 +60,8 @@ def test_layers_scores_and_a_winner_are_proved():
 
 def test_counters():
     def counter(start, step, shown):
-        body = f"reg [2:0] r = {start}; always @(posedge clk) r <= rst ? {start} : {step}; assign count = {shown};"
+        body = f"reg [2:0] r = {start}; always @(posedge clk) r <= rst ? {start} : {step};"
+        body += f"assign count = {shown};"
         return module(body, "input clk, input rst, input enable, output [2:0] count")
 
     circuit = load("counter").circuit
