@@ -227,7 +227,7 @@ def reduce_columns(logic: Logic, source: str, reduction: Reduction) -> Wiring:
     polarities = [round((index + 1) * inverted) - round(index * inverted) for index in range(count)]
     best = Wiring(logic, source, reduction, polarities)
     for _ in range(min(2 ** min(count, 5), 200 // max(1, count))):
-        if not best.pools.inverted:
+        if logic.is_draft or not best.pools.inverted:
             break
         polarities = [each ^ (rng.random() < 1.5 / (count + 1)) for each in best.polarities]
         wiring = Wiring(logic, source, reduction, polarities)

@@ -12,20 +12,20 @@ class Goal:
     ripple_cost: how many full adders a nanosecond at the end of a comparison is worth.
     stretch: by what factor joining chains may lengthen the longest path.
     nesting: how many shared adders may follow one another.
-    toll: the share of a layer's area that each level of bases must save.
+    delay_price: the share of a layer's area that a nanosecond of its delay is worth.
     """
 
     one_chain: bool = False
     piece: int = 3
     places_in_a_row: int = 3
     ripple_cost: float = 0.1
-    stretch: float = 1.1
-    nesting: int = 2
-    toll: float = 0.035
+    stretch: float = 1.06
+    nesting: int = 9
+    delay_price: float = 0.012
 
 
 GOALS = {
-    "area": Goal(piece=7, places_in_a_row=9, ripple_cost=0, stretch=2, nesting=8, toll=0),
+    "area": Goal(piece=7, places_in_a_row=9, ripple_cost=0, stretch=2, delay_price=0),
     "balanced": Goal(),
-    "speed": Goal(one_chain=True, ripple_cost=0.5, stretch=1, nesting=1, toll=0.2),
+    "speed": Goal(one_chain=True, ripple_cost=0.5, stretch=1, nesting=1, delay_price=0.1),
 }

@@ -47,7 +47,7 @@ class Logic:
     """
 
     def __init__(self, target: Target) -> None:
-        self.target = target
+        self.target, self.is_draft = target, False
         self.nodes: list[Node] = []
         self.claims: list[Claim] = []
         self.runs: list[Run] = []
@@ -62,6 +62,12 @@ class Logic:
     @property
     def size(self) -> int:
         return len(self.arrival)
+
+    def draft(self) -> "Logic":
+        """One to try things in, which knows when the nets so far arrive."""
+        draft = Logic(self.target)
+        draft.arrival, draft.is_draft = list(self.arrival), True
+        return draft
 
     def fresh(self, arrival: float) -> Literal:
         self.arrival.append(arrival)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from graphlib import TopologicalSorter
-from math import ceil
-from typing import TypeVar
+from math import ceil, inf
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from .blocks import Prices, find_blocks
 from .compress import Compressor
 from .goals import Goal
 from .jobs import UNBUILT, Job, SharedSums
-from .linear import digits
+from .linear import Linear, digits
 from .tactics import TACTICS, Tactic
 from .triples import Annealer, Area
 
@@ -28,6 +28,12 @@ _TILE_ROWS, _TILE_COLUMNS = 192, 1024
 _SMALLEST_BLOCK = 6  # smaller ones are left to the search for single adders
 _MOST_PLANNED_BITS = 64  # a longer sum costs much the same for each of its bits
 _SWEEPS = 24
+_CONTENDERS = 1.1  # a trial so many times larger than the smallest is not worth timing
+
+
+class _Trial(NamedTuple):
+    jobs: list[Job]
+    shared: SharedSums
 
 
 class Sharer:
@@ -45,44 +51,50 @@ class Sharer:
                 weights = sum(len(job.form.terms) for job in tile)
                 # A small layer is cheap to try again, and its area varies most from one trial to the next.
                 trials = ceil(self.effort * max(1, min(weights // 100, 10, 20_000 // max(1, weights))))
-                best = min(
-                    (self._trial(tile, seed, trials) for seed in range(trials)), key=lambda each: each[0]
-                )
-                self._build(*best[1:])
-                for job, rewritten in zip(tile, best[1], strict=True):
-                    job.form = rewritten.form
+                best = self._best([self._trial(tile, seed) for seed in range(trials)])
+                for job, form in zip(tile, _build_shared(self.compressor, best), strict=True):
+                    job.form = form
                 bar.update(len(tile))
 
-    def _trial(self, originals: list[Job], seed: int, trials: int) -> tuple[float, list[Job], SharedSums]:
+    def _trial(self, originals: list[Job], seed: int) -> _Trial:
         jobs = [replace(job, form=replace(job.form, terms=dict(job.form.terms))) for job in originals]
-        shared = SharedSums()
-        bases = derive_from_bases(jobs, shared, TACTICS[seed % len(TACTICS)])
-        blocks = self._share_blocks([*jobs, *bases], shared, seed)
-        adder_area = self.compressor.logic.target.adder_area
-        annealer = Annealer([*jobs, *blocks, *bases], self._estimate, adder_area, self.goal.nesting, seed)
+        shared, tactic = SharedSums(), TACTICS[seed % len(TACTICS)]
+        bases = derive_from_bases(jobs, shared, tactic)
+        blocks = self._share_blocks([*jobs, *bases], shared, tactic, seed)
+        annealer = Annealer(
+            [*jobs, *bases, *blocks], self._estimate, self.compressor.logic.target.adder_area, seed
+        )
         annealer.depth.update((bit, 1) for job in blocks for bit in job.bits)
         annealer.depth.update((bit, 4) for job in bases for bit in job.bits)
-        annealer.run(_SWEEPS)
+        annealer.run(_SWEEPS, min(tactic.nesting, self.goal.nesting))
         annealer.commit(shared)
-        heaps = {job: job.form.heap() for job in [*jobs, *shared.jobs]} if trials > 1 else {}
-        area = sum(
-            self._area(job, constant)(tuple(map(len, heap))) for job, (heap, constant) in heaps.items()
-        )
-        return area * (1 + self.goal.toll * min(2, len(bases))), jobs, shared
+        return _Trial(jobs, shared)
 
-    def _build(self, jobs: list[Job], shared: SharedSums) -> None:
-        needs = {
-            job: [shared.makers[literal] for literal in job.form.terms if literal >= UNBUILT]
-            for job in [*shared.jobs, *jobs]
-        }
-        built: dict[Literal, Literal] = {}
-        for job in TopologicalSorter(needs).static_order():
-            terms = ((built.get(literal, literal), weight) for literal, weight in job.form.terms.items())
-            job.form = job.form.rewritten(terms, job.form.constant)
-            if job.bits:
-                built.update(
-                    zip(job.bits, self.compressor.word(job.source, job.form, job.width), strict=True)
-                )
+    def _best(self, trials: list[_Trial]) -> _Trial:
+        if len(trials) == 1:
+            return trials[0]
+        areas = [sum(map(self._area_of, [*trial.jobs, *trial.shared.jobs])) for trial in trials]
+        price = self.goal.delay_price
+        costs = [
+            area * (1 + (price and price * self._delay(trial))) if area <= _CONTENDERS * min(areas) else inf
+            for area, trial in zip(areas, trials, strict=True)
+        ]
+        return trials[costs.index(min(costs))]
+
+    def _delay(self, trial: _Trial) -> float:
+        """Build it in a draft, to see how much later than their inputs its results come."""
+        draft = Compressor(self.compressor.logic.draft(), self.compressor.comparer)
+        start = max(draft.logic.arrival)
+        for job, form in zip(trial.jobs, _build_shared(draft, trial), strict=True):
+            if job.width:
+                draft.word(job.source, form, job.width)
+            else:
+                draft.at_least(job.source, form, job.threshold)
+        return max(draft.logic.arrival) - start
+
+    def _area_of(self, job: Job) -> float:
+        heap, constant = job.form.heap()
+        return self._area(job, constant)(tuple(map(len, heap)))
 
     def _estimate(self, job: Job, constant: int) -> Area:
         if len(job.form.terms) > _MOST_PLANNED_BITS:
@@ -96,7 +108,7 @@ class Sharer:
         needed, span = job.threshold - constant, job.form.span(job.threshold)
         return lambda heights: compressor.comparer.cheapest(heights, needed, span).area
 
-    def _share_blocks(self, jobs: list[Job], shared: SharedSums, seed: int) -> list[Job]:
+    def _share_blocks(self, jobs: list[Job], shared: SharedSums, tactic: Tactic, seed: int) -> list[Job]:
         """One search over the digits of the weights, with a row for each power of two in each sum."""
         planes: dict[tuple[Job, int], dict[Literal, int]] = {}
         for job in jobs:
@@ -112,7 +124,7 @@ class Sharer:
                 if len(literals) < _SMALLEST_BLOCK:
                     continue
                 matrix = np.array([[planes[key].get(each, 0) for each in literals] for key in rows], np.int8)
-                prices = self._prices(len(literals), TACTICS[seed % len(TACTICS)])
+                prices = self._prices(len(literals), tactic)
                 for block in find_blocks(matrix, prices, seed):
                     if len(block.columns) >= _SMALLEST_BLOCK:
                         terms = {
@@ -136,6 +148,21 @@ class Sharer:
         build[:3] = [1000] * 3
         use = [tactic.two_bits + (size.bit_length() - 2) * tactic.further_bit for size in sizes]
         return Prices(*((np.rint(np.array(each) * 64) / 64).astype(np.float32) for each in (build, use)))
+
+
+def _build_shared(compressor: Compressor, trial: _Trial) -> list[Linear]:
+    """Returns the jobs' forms, over the bits that were built."""
+    built: dict[Literal, Literal] = {}
+
+    def form_of(job: Job) -> Linear:
+        terms = ((built.get(literal, literal), weight) for literal, weight in job.form.terms.items())
+        return job.form.rewritten(terms, job.form.constant)
+
+    makers = trial.shared.makers
+    needs = {job: [makers[each] for each in job.form.terms if each >= UNBUILT] for job in trial.shared.jobs}
+    for job in TopologicalSorter(needs).static_order():
+        built.update(zip(job.bits, compressor.word(job.source, form_of(job), job.width), strict=True))
+    return [form_of(job) for job in trial.jobs]
 
 
 def _tiles(items: list[T], most: int) -> Iterator[list[T]]:

@@ -12,6 +12,7 @@ class Tactic:
     odd_share: how many of a row's weights must be odd for it to be derived from a base.
     base_price: what a further base must save, for each bit of its count.
     trim_base: count one input fewer than a power of two, which takes a bit fewer and no half adders.
+    nesting: how many shared adders may follow one another.
     """
 
     discount: float
@@ -20,6 +21,7 @@ class Tactic:
     odd_share: float
     base_price: float
     trim_base: bool = False
+    nesting: int = 2
 
 
 ONE_BASE = 1000
@@ -27,9 +29,9 @@ ONE_BASE = 1000
 TACTICS = (
     Tactic(1.25, 2.2, 0.6, 0.75, 2),
     Tactic(1.05, 2.2, 0.8, 0.55, ONE_BASE, trim_base=True),
-    Tactic(1.25, 2.45, 0.5, 0.85, 3),
+    Tactic(1.25, 2.45, 0.5, 0.85, 3, nesting=6),
     Tactic(1.4, 2.0, 0.7, 0.85, 1.3, trim_base=True),
-    Tactic(1.25, 2.2, 0.6, 0.55, ONE_BASE),
+    Tactic(1.25, 2.2, 0.6, 0.55, ONE_BASE, nesting=6),
     Tactic(1.1, 2.45, 0.6, 0.75, ONE_BASE, trim_base=True),
-    Tactic(1.25, 2.2, 0.7, 0.55, 2, trim_base=True),
+    Tactic(1.25, 2.2, 0.7, 0.55, 2, trim_base=True, nesting=6),
 )

@@ -59,11 +59,10 @@ class Annealer:
         jobs: Sequence[Job],
         area: Callable[[Job, int], Area],
         adder_area: float,
-        nesting: int,
         seed: int,
     ) -> None:
         """`area` is given a job, and the constant that its bits add up from."""
-        self.adder_area, self.nesting, self.rng = adder_area, nesting, random.Random(seed)
+        self.adder_area, self.rng = adder_area, random.Random(seed)
         self.sums: list[_Sum] = []
         self.columns: list[_Column] = []
         self.holders: dict[Literal, int] = defaultdict(int)
@@ -76,13 +75,14 @@ class Annealer:
                 for literal in literals:
                     self._toggle(self._column(owner, power), literal)
 
-    def run(self, sweeps: int) -> None:
+    def run(self, sweeps: int, nesting: int) -> None:
+        """No adder is made from a bit whose `depth` has reached `nesting`."""
         for sweep in range(sweeps):
             heat = _HEAT * max(0, sweeps - sweep - 3) / sweeps
             for adder in [adder for adder in self.adders.values() if adder.users]:
                 self._try_without(adder, heat)
             columns = [column for column in self.columns if len(column.bits) > 2]
-            found = [each for column in columns for each in self._candidates(column)]
+            found = [each for column in columns for each in self._candidates(column, nesting)]
             for _, inputs in sorted(found, reverse=True):
                 self._try_with(inputs, heat)
 
@@ -136,10 +136,10 @@ class Annealer:
     def _allowance(self, heat: float) -> float:
         return heat * self.rng.random() * self.rng.random() * 4
 
-    def _candidates(self, column: _Column) -> Iterator[tuple[float, Word]]:
+    def _candidates(self, column: _Column, nesting: int) -> Iterator[tuple[float, Word]]:
         """Triples of a column's bits that other columns hold too, with about how many those are."""
         holders, chance = self.holders, self.rng.random
-        masks = {bit: holders[bit] for bit in column.bits if self.depth[bit & ~1] < self.nesting}
+        masks = {bit: holders[bit] for bit in column.bits if self.depth[bit & ~1] < nesting}
         for _ in range(len(masks) // 4 + 1 if len(masks) > 2 else 0):
             first = [*masks][int(chance() * len(masks))]
             inputs, common = [first], masks.pop(first) ^ column.flag
