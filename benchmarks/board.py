@@ -22,6 +22,7 @@ from benchmarks.pages import table
 from benchmarks.virtual_board import Wire, netlist_wire, serial_port
 from benchmarks.workloads import seeded
 from mcp2hdl import Options, Spec, bitstream, import_file, predict, save
+from mcp2hdl.encoder import Cuts, Encoder
 
 _COLUMNS = (
     "--fold",
@@ -64,7 +65,8 @@ def main(onnx: Path | None, mnist: Path | None, folds: tuple[str, ...], rows: in
         spec = import_file(onnx).spec
         data = _idx(mnist, "t10k-images-idx3-ubyte.gz", 16).reshape(-1, 784)[:rows] / 255
     else:
-        spec, data = Spec(seeded()["mlp"].circuit("mlp")), np.random.default_rng(0).integers(0, 2, (rows, 64))
+        spec = Spec(seeded()["mlp"].circuit("mlp"), Encoder({"x": Cuts(None, "above", ((0,),))}))
+        data = np.random.default_rng(0).integers(0, 2, (rows, 64))
     with tempfile.TemporaryDirectory() as name:
         folder, lines = Path(name), []
         for fold in folds:

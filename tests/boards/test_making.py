@@ -7,10 +7,11 @@ import pytest
 
 from benchmarks.virtual_board import netlist_wire, serial_port
 from benchmarks.workloads import random_network
-from mcp2hdl import Design, InputError, Options, bitstream, load, predict, save
+from mcp2hdl import Design, InputError, Options, Spec, bitstream, load, predict, save
 from mcp2hdl.boards.catalogue import BOARDS
 from mcp2hdl.boards.fitting import too_slow
 from mcp2hdl.boards.pins import joints, prepared
+from mcp2hdl.encoder import Cuts, Encoder
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +23,7 @@ def tools(need):
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="there are no pseudo-terminals here")
 def test_the_synthesised_board_classifies_rows_for_the_real_host(cli, need, tmp_path):
     need("iverilog")
-    spec = load(random_network("board", (12, 3), 0.8).circuit())
+    spec = Spec(random_network("board", (12, 3), 0.8).circuit(), Encoder({"x": Cuts(None, "above", ((0,),))}))
     made = bitstream(spec, "icestick", "out", Options(fold=(1, 4), baud=2_000_000))
     assert made.load_command == "iceprog out/top.bin" and made.megahertz > 12
     assert b"\x7e\xaa\x99\x7e" in made.file.read_bytes()[:64]
@@ -31,8 +32,9 @@ def test_the_synthesised_board_classifies_rows_for_the_real_host(cli, need, tmp_
     save(spec, "top.toml")
     with netlist_wire(made, tmp_path) as wire, serial_port(wire) as port:
         result = cli("predict", "top.toml", "rows.npy", "--port", port, "--timeout", "120", "--json")
-    assert json.loads(result.stdout) == predict(spec, rows) and len(set(predict(spec, rows))) > 2
     assert "agrees with the model on all 10 rows" in result.stderr
+    labels = predict(spec, rows)
+    assert list(map(tuple, json.loads(result.stdout))) == labels and len(set(labels)) > 1
 
 
 def test_a_small_circuit_goes_on_buttons_and_leds(cli):

@@ -4,6 +4,8 @@ A wrapper is idle for the most part, so the registers of each module are a block
 tick where something that it reads has changed.
 """
 
+import functools
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,7 +20,7 @@ from ..engine import Engine, Packed, needed_by, pack, unpack
 from ..simulation import HardwareError
 from .memories import Memory
 
-_SMALL_BLOCK, _REMEMBERED = 24, 1 << 16
+_SMALL_BLOCK, _REMEMBERED = 24, 1 << 20
 
 
 class Fault(HardwareError):
@@ -30,22 +32,14 @@ class Fault(HardwareError):
 
 @dataclass(eq=False)
 class _Block:
-    """Computes `watched` from the rows `reads` of the machine's values."""
+    """Computes from the rows `reads` of the machine's values. A baud timer keeps to a few `courses`."""
 
     engine: Engine
     reads: NDArray[np.intp]
-    known: dict[bytes, Packed] = field(default_factory=dict)
+    courses: dict[bytes, tuple[list[Packed], int]] = field(default_factory=dict)
 
     def run(self, values: Packed) -> Packed:
-        given = values.take(self.reads, 0)
-        if len(given) > _SMALL_BLOCK:
-            return self.engine.run(given)
-        # A baud timer goes through the same few states for ever.
-        if (result := self.known.get(key := given.tobytes())) is None:
-            if len(self.known) > _REMEMBERED:
-                self.known.clear()
-            result = self.known[key] = self.engine.run(given)
-        return result
+        return self.engine.run(values.take(self.reads, 0))
 
 
 @dataclass(eq=False)
@@ -154,6 +148,39 @@ class Machine:
             else:
                 self._write(self._writes[block], result)
         self.ticks += 1
+
+    def advance(self, most: int) -> int:
+        """Take from 1 to `most` ticks, and return how many. The outputs can change only on the last."""
+        self.outputs()
+        if all(len(block.reads) <= _SMALL_BLOCK and block in self._registers for block in self._due):
+            courses = {block: self._course(block) for block in self._due}
+            if ticks := min([most, *(len(states) - 1 - at for states, at in courses.values())]):
+                for block, (states, at) in courses.items():
+                    self._values[self._registers[block].rows] = states[at + ticks]
+                self.ticks += ticks
+                return ticks
+        self.tick()
+        return 1
+
+    def _course(self, block: _Block) -> tuple[list[Packed], int]:
+        """The states that a block goes through before another could notice, and its place among them."""
+        span, values = self._registers[block], self._values
+        if (key := values.take(block.reads, 0).tobytes()) not in block.courses:
+            if len(block.courses) > _REMEMBERED:
+                block.courses.clear()
+            seen = functools.reduce(
+                operator.or_, (rows for each, rows in span.readers if each is not block), 0
+            )
+            states = [values[span.rows].copy()]
+            while (now := values.take(block.reads, 0).tobytes()) not in block.courses:
+                block.courses[now] = states, len(states) - 1
+                new = block.run(values)
+                if _as_integer((new != states[-1]).any(axis=1)) & seen:
+                    break
+                states.append(new)
+                values[span.rows] = new
+            values[span.rows] = states[0]
+        return block.courses[key]
 
     def _write(self, memory: Memory, pins: Packed) -> None:
         contents, (depth, width) = self._contents[memory], memory.contents.shape

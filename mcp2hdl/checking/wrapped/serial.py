@@ -108,11 +108,11 @@ class Serial(Plain):
         times, line = [machine.ticks], [machine.outputs()["uart_tx"]]
 
         def wait(ticks: int) -> None:
-            for _ in range(ticks):
+            while ticks:
                 if (now := machine.outputs()["uart_tx"]) is not line[-1]:
                     times.append(machine.ticks)
                     line.append(now)
-                machine.tick()
+                ticks -= machine.advance(ticks)
 
         for level in levels.reshape(len(asked), -1).T:
             machine.drive({"uart_rx": level})
