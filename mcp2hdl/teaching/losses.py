@@ -1,10 +1,10 @@
 """Loss against threshold, for each neuron whose threshold was learned."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from ..circuit import Neuron
 from ..spec import Spec
+from ..spec.circuit_tables import _columns
 from .units import Unit
 
 
@@ -18,10 +18,7 @@ def loss_curves(spec: Spec, units: Sequence[Unit]) -> dict[Unit, Sequence[tuple[
         if name in spec.fitted:
             from ..learning import threshold_losses
 
-            weights: Counter[str] = Counter()
-            for item, weight in zip(unit.items(), unit.form.weights[0].tolist(), strict=True):
-                weights[item.name] += weight
-            curves[unit] = threshold_losses(*spec.fitted[name], weights, [bit.name for bit in unit.vetoes()])
+            curves[unit] = threshold_losses(*spec.fitted[name], *_columns(unit.element, circuit))
         elif encoder is not None and encoder.losses and name == (encoder.output or circuit.outputs[0]):
             curves[unit] = sorted(encoder.losses)
     return curves

@@ -156,5 +156,5 @@ def _scenarios(spec: Spec) -> list[Json]:
             resets = [False] * len(trace) if trace.reset is None else trace.reset.tolist()
             rows = ["".join(map(str, row)) for row in trace.matrix().tolist()]
             ticks = list(zip(rows, resets, strict=True))
-            scenarios.append({"name": expectation.name or f"trace {number}", "ticks": ticks})
+            scenarios.append({"name": expectation.name or f"the spec's trace {number}", "ticks": ticks})
     return scenarios

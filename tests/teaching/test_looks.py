@@ -2,7 +2,7 @@
 
 import pytest
 
-from mcp2hdl import Circuit, Neuron, Spec, list_examples, load, table
+from mcp2hdl import Circuit, Neuron, Spec, explain, list_examples, load, table
 from mcp2hdl.encoder import Categories, Encoder
 from tests.teaching.reading import copied_spec, rows_of, table_rows
 
@@ -98,3 +98,12 @@ def test_names_stay_text(visit, tmp_path):
     assert page.locator("img, u, s, a").count() == 0
     page.get_by_role("slider").press("ArrowRight")
     assert rows_of(table(load(copied_spec(page, tmp_path)))) == table_rows(page)
+
+
+def test_the_page_runs_in_a_notebooks_frame(window):
+    window.goto("about:blank")
+    window.set_content(explain("not")._repr_html_())
+    frame = window.frame_locator("iframe")
+    assert frame.locator("#outputs b").inner_text() == "1"
+    frame.locator("#inputs button").press("Space")
+    assert frame.locator("#outputs b").inner_text() == "0"

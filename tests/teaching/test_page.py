@@ -1,4 +1,3 @@
-import html
 import json
 import re
 
@@ -65,8 +64,3 @@ def test_the_lines_are_those_of_the_textbook_verilog(name):
         for line in lines:
             assert " ".join(line["text"].split()) in verilog
             assert line.get("operator", "") in line["text"]
-
-
-def test_a_notebook_shows_the_page_in_a_frame():
-    text = explain("and")
-    assert html.unescape(re.search(r'srcdoc="([^"]*)"', text._repr_html_())[1]) == text

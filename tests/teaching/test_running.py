@@ -129,7 +129,7 @@ def test_a_threshold_that_names_a_data_file_has_its_losses(visit):
 def test_a_large_network_is_summed_up_and_still_runs(visit):
     rng = np.random.default_rng(0)
     hidden = Layer("hidden", "x", rng.choice([-1, 1], (64, 784)), 0)
-    digit = Winner("digit", "hidden", rng.integers(-3, 4, (10, 64)))
+    digit = Winner("digit", "hidden", rng.choice([-1, 1], (10, 64)))
     circuit = Circuit("net", {"x": 784}, ["digit"], [hidden, digit])
     page = visit(circuit)
     assert page.locator("#overview .node").count() == 4
@@ -138,3 +138,8 @@ def test_a_large_network_is_summed_up_and_still_runs(visit):
     wanted = evaluate(circuit, Trace.from_values(circuit.inputs, {"x": [bits]}), ["hidden", "digit"])
     assert page.text_content("#overview .tally") == f"{wanted.items('hidden').sum()} firing"
     assert page.inner_text("#outputs b") == str(wanted["digit"][0])
+    page.select_option("#picker", label="digit[0]")
+    assert page.is_hidden("#gates")
+    page.click("#unfold")
+    assert page.is_visible("#gates .offset")
+    assert page.text_content("#gates .offset .test")[2:] == page.text_content("#classic .sum text")[2:]

@@ -4,6 +4,7 @@ import { neuronName, read, setWires } from "./model.js";
 import { comparison, lighting } from "./overview.js";
 import { addView, canSwitch, flip, isEdited, now, selection } from "./session.js";
 
+const MOST_GATES_UNASKED = 60;
 const WIDEST_BESIDE_THE_NEURON = 760;
 
 /** From the lowest bit up, "at least so far" passes an AND where the threshold has a 1, else an OR. */
@@ -72,10 +73,17 @@ function gatesNote(drawn) {
 export function showGates() {
   const picture = byId("gates");
   let light;
+  byId("unfold").addEventListener("click", () => {
+    byId("unfold").hidden = true;
+    picture.hidden = false;
+    picture.focus();
+  });
   const rebuild = whenChanged(() => {
     const drawn = now.unit.form.gates[now.row];
     picture.innerHTML = drawn?.svg ?? ""; // drawn by mcp2hdl, with every name escaped
-    picture.hidden = !drawn;
+    const isFolded = drawn?.gates.length > MOST_GATES_UNASKED;
+    picture.hidden = !drawn || isFolded;
+    notice(byId("unfold"), isFolded && `Show all ${drawn.gates.length} gates`);
     say(byId("gates-note"), gatesNote(drawn));
     byId("inside").classList.toggle("wide", picture.firstChild?.getAttribute("width") > WIDEST_BESIDE_THE_NEURON);
     if (!drawn) return;
