@@ -53,6 +53,22 @@ class Exercise:
             circuit = Circuit(circuit.name, circuit.inputs, outputs, circuit.elements, circuit.timing)
         return cls(circuit, spec.files)
 
+    def respelt(self, gates: Gates) -> Gates:
+        """A table's header may have another letter case than the ports, as it may everywhere."""
+        ports = port_names(self.circuit)
+        wanted = {*ports.inputs.values(), *ports.outputs.values()}
+        missing = wanted - {*gates.inputs, *gates.outputs}
+        spellings = {port.casefold(): port for port in sorted(missing) if self.table is not None}
+        names = {
+            port: port if port in wanted else spellings.pop(port.casefold(), port)
+            for port in (*gates.inputs, *gates.outputs)
+        }
+        inputs, outputs, undefined = (
+            {names[port]: bits for port, bits in each.items()}
+            for each in (gates.inputs, gates.outputs, gates.undefined)
+        )
+        return replace(gates, inputs=inputs, outputs=outputs, undefined=undefined)
+
     def fitted_to(self, gates: Gates) -> Circuit:
         """The circuit that these gates should match. Raises `WrongAnswer` unless they have its ports."""
         circuit, ports = self.circuit, port_names(self.circuit)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..circuit import Circuit
 from ..diagnostics import InputError, Problem
-from ..names import PortNames, port_names
+from ..names import port_names
+from ..readback import Gates
 from .exercise import Exercise, WrongAnswer
 from .limits import Limits, largest_weight, neuron_count
 from .marks import Mark
@@ -21,28 +22,18 @@ _NO_NEURONS = "its outputs are right, but limits on neurons and weights cannot b
 
 
 def mark(exercise: Exercise, submission: Submission, limits: Limits, allow_verilog: bool) -> Mark:
-    ports = port_names(exercise.circuit)
     found = Mark(submission.name, False, "")
     faults: list[str] = []
     try:
-        files = submission.files()
-        if files[0].suffix.lower() in SPEC:
-            names = {exercise.circuit.name, *(path.stem for path in exercise.files[:1])}
-            circuit = read_circuit(submission, files, {name.casefold() for name in names})
-            own_ports = _ports(circuit, ports)
-            gates = gates_of(circuit, own_ports)
-            wanted = exercise.fitted_to(gates)
-            shapes = {ports.inputs[name]: shape for name, shape in wanted.inputs.items()}
-            size = (
-                neuron_count(circuit),
-                largest_weight(circuit, map(shapes.__getitem__, own_ports.inputs.values())),
-            )
-            found, faults = replace(found, neurons=size[0], largest_weight=size[1]), limits.breaches(*size)
-        else:
-            gates = read_gates(
-                submission, files, ports.module, [*ports.inputs.values(), *ports.outputs.values()]
-            )
-            wanted = exercise.fitted_to(gates)
+        circuit, gates = _read(exercise, submission)
+        gates = exercise.respelt(gates)
+        wanted = exercise.fitted_to(gates)
+        if circuit is not None:
+            shapes = {port: wanted.inputs[name] for name, port in port_names(wanted).inputs.items()}
+            in_its_order = [shapes[port] for port in gates.inputs if port in shapes]
+            neurons, weight = neuron_count(circuit), largest_weight(circuit, in_its_order)
+            found = replace(found, neurons=neurons, largest_weight=weight)
+            faults = limits.breaches(neurons, weight)
         check, sentence = exercise.judge(wanted, gates, limits.seconds / 4)
     except WrongAnswer as error:
         return replace(found, reason="; ".join([str(error), *faults]))
@@ -56,11 +47,17 @@ def mark(exercise: Exercise, submission: Submission, limits: Limits, allow_veril
     return replace(found, passed=True, reason=sentence, check=check)
 
 
-def _ports(circuit: Circuit, wanted: PortNames) -> PortNames:
-    if circuit.clocked and not wanted.controls:
+def _read(exercise: Exercise, submission: Submission) -> tuple[Circuit | None, Gates]:
+    files, ports = submission.files(), port_names(exercise.circuit)
+    if files[0].suffix.lower() not in SPEC:
+        named = [*ports.inputs.values(), *ports.outputs.values()]
+        return None, read_gates(submission, files, ports.module, named)
+    names = [exercise.circuit.name, *(path.stem for path in exercise.files[:1])]
+    circuit = read_circuit(submission, files, [name.casefold() for name in names])
+    if circuit.clocked and not ports.controls:
         raise WrongAnswer("it has delays, and the exercise has none")
-    own = port_names(circuit, module=wanted.module)
-    return replace(own, controls=wanted.controls)
+    own_ports = replace(port_names(circuit, module=ports.module), controls=ports.controls)
+    return circuit, gates_of(circuit, own_ports)
 
 
 def _briefly(problem: Problem, submission: Submission) -> str:

@@ -141,6 +141,12 @@ def test_a_number_input_counts_by_its_own_weight(handed_in):
     assert (found.neurons, found.largest_weight) == (3, 1)
 
 
+def test_ports_go_by_name_and_not_by_order(handed_in):
+    ports = "a = { bits = 4 }, b = { bits = 4 }"
+    reordered = example("comparator").replace(ports, "b = { bits = 4 }, a = { bits = 4 }")
+    assert marked("comparator", handed_in({"ada.toml": reordered}))[0].passed
+
+
 def test_only_some_outputs_may_be_marked(handed_in):
     folder = handed_in({"ada.toml": example("full_adder").replace("carry_out = -2", "carry_out = 0")})
     assert [marked("full_adder", folder, [port])[0].passed for port in ("carry_out", "sum")] == [True, False]
@@ -154,6 +160,7 @@ class TestTables:
             "\ufeffExercise 1;;\r\n\r\na;b;y\r\nno;no;no\r\nyes;x;yes\r\nx;yes;yes\r\n",
             "a b | y\n~~~~~~~\n0 0 | 0\n1 - | 1\n0 1 | 1\n",
             '"a","b","|","y"\n0,0,"|",0\n0,1,"|",1\n',
+            "B,A,Y\n0,0,0\n0,1,1\n",
             ",a,b,y\n0,0,0,0\n1,0,1,1\n2,1,0,1\n",
         ],
     )
