@@ -1,0 +1,106 @@
+"""Time and peak memory of each command and of its Python function, on a small, a usual and a large input.
+
+\b
+  python -m benchmarks.speed --docs
+  python -m benchmarks.speed build sim
+  python -m benchmarks.speed --million --docs
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import psutil
+
+from benchmarks.pages import DOCS, publish, table
+from benchmarks.speed_cases import CASES, Case
+
+COMMAND = sys.executable, "-m", "mcp2hdl"
+# The function is imported before the clock starts; what it imports as it runs is timed.
+TIMED_CALL = """
+import time
+from mcp2hdl import {names}
+start = time.perf_counter()
+{call}
+print(time.perf_counter() - start)
+"""
+
+
+def measured(words: list[str], folder: Path) -> tuple[float, float, str]:
+    """Seconds, the most megabytes that it and its child processes held at once, and its last line."""
+    with tempfile.TemporaryFile() as output:
+        start, peak = time.perf_counter(), 0
+        process = subprocess.Popen(words, cwd=folder, stdout=output, stderr=subprocess.STDOUT)
+        watched = psutil.Process(process.pid)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in (watched, *watched.children(True))))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.03)
+        seconds = time.perf_counter() - start
+        output.seek(max(0, output.seek(0, 2) - 2000))
+        printed = output.read().decode(errors="replace")
+    if process.returncode:
+        raise click.ClickException(f"{' '.join(words)} failed:\n{printed}")
+    return seconds, peak / 1e6, printed.strip().splitlines()[-1] if printed.strip() else ""
+
+
+def run(case: Case, size: int, with_call: bool = True) -> tuple[float, float, float]:
+    """The command's seconds and megabytes, and the call's seconds."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        case.prepare(folder, size)
+        seconds, megabytes, _ = measured([*COMMAND, *case.command.split()], folder)
+        code = TIMED_CALL.format(names=", ".join(re.findall(r"(\w+)\(", case.call)), call=case.call)
+        call = float(measured([sys.executable, "-c", code], folder)[2]) if with_call else 0
+    click.echo(f"{case.command}, {size:,} {case.unit}: {seconds:.1f} s, {megabytes:.0f} MB", err=True)
+    return seconds, megabytes, call
+
+
+def row(name: str, case: Case) -> list[str]:
+    small, usual, large = (run(case, size) for size in case.sizes)
+    cells = [
+        f"{seconds:.1f} / {call:.1f} s, {megabytes:,.0f} MB"
+        for seconds, megabytes, call in (small, usual, large)
+    ]
+    sizes = f"{', '.join(f'{size:,}' for size in case.sizes)} {case.unit}"
+    return [f"`{name}`", sizes, *cells, f"{large[2] / usual[2]:.1f}", f"{large[1] / usual[1]:.1f}"]
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(CASES)))
+@click.option("--million", is_flag=True, help="Only build 100,000 and a million weights.")
+@click.option("--docs", is_flag=True, help="Write the results into the docs.")
+def main(names: tuple[str, ...], million: bool, docs: bool) -> None:
+    if million:
+        runs = {size: run(CASES["build"], size, with_call=False) for size in (100_000, 1_000_000)}
+        rows = [[f"{size:,}", f"{seconds:.0f}", f"{peak:,.0f}"] for size, (seconds, peak, _) in runs.items()]
+        tables = {"Very large networks": table(["weights", "seconds", "MB"], rows)}
+    else:
+        header = [
+            "command",
+            "inputs",
+            "small",
+            "usual",
+            "large",
+            "time, large / usual",
+            "memory, large / usual",
+        ]
+        starts = [
+            [f"`{words}`", f"{min(measured([*COMMAND, words], Path.cwd())[0] for _ in range(5)):.2f}"]
+            for words in ("--help", "examples", "schema")
+        ]
+        tables = {
+            "Each command": table(header, [row(name, CASES[name]) for name in names or CASES]),
+            "Commands with no input": table(["command", "seconds"], starts),
+        }
+    publish(tables, DOCS / "speed.md" if docs else None)
+
+
+if __name__ == "__main__":
+    main()
