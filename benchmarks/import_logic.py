@@ -58,12 +58,11 @@ def judge(source: Path, circuit: Circuit, folder: Path, seconds: int = 20) -> st
         pairs = ("least.pla built.blif", "built.blif most.pla")
         texts = [abc(f"miter -i -n {pair}; iprove", folder) for pair in pairs]
         return "proved" if all("UNSATISFIABLE" in text for text in texts) else "DIFFERENT"
-    pair = f"{Path(shutil.copy(source, folder / f'source{source.suffix}')).name} built.blif"
-    if circuit.clocked:  # ABC leaves a DFF's first value open, and the importer makes it 0
-        abc(
-            f"read source{source.suffix}; init -z; write_blif zero.blif" * (source.suffix == ".bench"), folder
-        )
-        pair = "zero.blif built.blif" if source.suffix == ".bench" else pair
+    name = Path(shutil.copy(source, folder / f"source{source.suffix}")).name
+    if circuit.clocked and source.suffix == ".bench":  # ABC leaves a DFF's first value open
+        abc(f"read {name}; init -z; write_blif zero.blif", folder)
+        name = "zero.blif"
+    pair = f"{name} built.blif"
     text = abc(f"{'dsec' if circuit.clocked else 'cec'} -n -T {seconds} {pair}", folder)
     if "Networks are equivalent" in text:
         return "proved"

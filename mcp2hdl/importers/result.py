@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..diagnostics import counted
 from ..spec import Spec
 from ..threshold_functions import Contradiction, Weights
 
@@ -87,7 +88,7 @@ class Imported:
         if rest := self.findings[len(shown) :]:
             single = sum(isinstance(finding.answer, Weights) for finding in rest)
             lines.append(
-                f"outputs not shown: {len(rest)}, and one neuron each makes {single} (--explain shows all)"
+                f"{counted(len(rest), 'more output')}, {single:,} of one neuron (--explain shows all)"
             )
         return "\n".join([*lines, self.summary, str(self.check)])
 

@@ -75,7 +75,7 @@ def _add_gates(
 
 
 def _smallest_network(
-    graph: Graph, functions: list[Function], structures: list[list[int]], covers: list[Cover]
+    graph: Graph, functions: list[Function], structures: list[list[int]], covers: Sequence[Cover]
 ) -> Network:
     """Which structure gives the fewest neurons shows only after mapping, so try those that look near.
 

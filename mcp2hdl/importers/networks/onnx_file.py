@@ -111,6 +111,8 @@ def read_graph(path: Path, outputs: Sequence[str], operators: Collection[str]) -
             node.fail(f"nothing makes its input {missing[0]!r}")
     opset = next((each.version for each in model.opset_import if each.domain in _DOMAINS[:2]), 11)
     shape, kind = _input_shape(path, inputs[0]), _input_type(path, model.graph, inputs[0])
+    if (batch := inputs[0].type.tensor_type.shape.dim[0].dim_value) > shape[0]:
+        _reshape_one_row(nodes, constants, inputs[0].name, batch)
     return Graph(path, nodes, constants, inputs[0].name, shape, kind, output, opset)
 
 
@@ -219,6 +221,22 @@ def _input_shape(path: Path, port: onnx.ValueInfoProto) -> tuple[int, ...]:
     if math.prod(sizes) > MAX_INPUTS or len(sizes) > 8:
         _fail(path, f"the input {port.name!r} is past the limit of {MAX_INPUTS:,} numbers in 8 dimensions")
     return tuple(sizes)
+
+
+def _reshape_one_row(nodes: list[Node], constants: dict[str, np.ndarray], start: str, batch: int) -> None:
+    """A graph that was exported for a fixed batch has that number in its reshapes too."""
+    batched = {start}
+    for node in nodes:
+        if batched.intersection(node.proto.input) and node.op != "Shape":
+            batched.update(node.proto.output)
+            target = node.proto.input[-1]
+            if (
+                node.op == "Reshape"
+                and target in constants
+                and constants[target].ravel()[:1].tolist() == [batch]
+            ):
+                node.proto.input[-1] = f"{target} for one row"
+                constants[node.proto.input[-1]] = np.append(1, constants[target].ravel()[1:])
 
 
 def _input_type(path: Path, graph: onnx.GraphProto, port: onnx.ValueInfoProto) -> str:

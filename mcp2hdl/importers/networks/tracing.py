@@ -112,12 +112,12 @@ class Tracer:
         ((place, flow),) = flows
         if node.op == "Shape":
             return self._constant(node, [Constant.of(flow.items)])
-        if node.op in _RESHAPING and not place:
+        if flow.ranked and node.op in _RESHAPING - {"Transpose"} | {"Cast"}:
+            return flow
+        if node.op in _RESHAPING and not place and not flow.ranked:
             return replace(flow, items=self._constant(node, [Constant.of(flow.items), *others]).rounded)
         if node.op in _RANKING and not place:
             return _ranked(node, flow, others, self.graph.opset)
-        if flow.ranked and node.op == "Cast":
-            return flow
         if flow.ranked:
             node.fail("it follows a Softmax or a choice of class, which must come last")
         if node.op in _PRODUCTS and place < 2:

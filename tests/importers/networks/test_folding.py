@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from mcp2hdl import predict
+from mcp2hdl import import_file, predict, simulate
 from tests.onnx_graphs import Chain, every_row, random_network
 
 pytestmark = pytest.mark.usefixtures("qonnx")
@@ -209,3 +209,22 @@ def test_a_wide_input_quantiser_needs_no_list_of_cuts(imported):
     rows, result = random_rows(0, 3), imported(chain, scores=True)
     assert (outputs(result, rows) == chain.judge(rows) * 2**12).all()
     assert result.path.stat().st_size < 2_000
+
+
+def test_a_fixed_batch_and_a_reshaped_class(tmp_path):
+    generator = np.random.default_rng(0)
+    chain = Chain(2, 4).op("Reshape", np.array([256, 8])).bipolar().dense(generator.integers(-3, 4, (8, 5)))
+    chain.quant(4).op("Relu").dense(generator.integers(-3, 4, (5, 3)))
+    expected = chain.judge(SIGNS.reshape(256, 2, 4)).argmax(axis=1)
+    chain.op("ArgMax", axis=1).op("Reshape", np.array([256]))
+    (tmp_path / "net.onnx").write_bytes(chain.model(256).SerializeToString())
+    result = import_file(tmp_path / "net.onnx")
+    assert result.check.passed and (predict(result.spec, SIGNS) == expected).all()
+
+
+def test_the_verilog_of_several_bits_equals_the_executor(imported):
+    generator = np.random.default_rng(0)
+    chain = Chain(4).quant(3, 0.5).dense(generator.normal(size=(4, 3)), 3, 0.5).normalise(generator, 3, 2)
+    chain.op("Relu").quant(2, 0.5, signed=0).dense(generator.normal(size=(3, 3)), 2)
+    rows = random_rows(0, 4)
+    assert (predict(imported(chain).path, rows, run=simulate) == chain.judge(rows).argmax(axis=1)).all()
