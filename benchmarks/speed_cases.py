@@ -14,7 +14,7 @@ from mcp2hdl import Circuit, Options, build, learn, save
 
 @dataclass(frozen=True)
 class Case:
-    """`prepare` fills a folder, in which `command` and `call` then run. `sizes` are small, usual and large."""
+    """`prepare` fills a folder, where `command` and `call` run. `sizes` are small, usual and large."""
 
     unit: str
     sizes: tuple[int, int, int]

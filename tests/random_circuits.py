@@ -64,7 +64,8 @@ def random_circuit(seed, clocked=False, width=6, depth=0):
         elif kind == "part" and depth < 2:
             inner = random_circuit(seed * 7 + index, clocked and rng.random() < 0.5, 3, depth + 1)
             given = {port: [bit() for _ in range(shape.width)] for port, shape in inner.inputs.items()}
-            chain = {"a": out for out, shape in inner.output_shapes.items() if shape.width == 1}
+            bits = [out for out, shape in inner.output_shapes.items() if shape.width == 1]
+            chain = {"a": bits[-1]} if bits else {}
             elements.append(Part(name, inner, given, int(rng.integers(1, 3)), chain))
             name = f"{name}.{inner.outputs[0]}"
         else:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -28,3 +29,12 @@ def test_each_public_name_is_there_or_names_its_extra(name):
         assert getattr(mcp2hdl, name).__doc__
     except mcp2hdl.InputError as error:
         assert "extra" in str(error)
+
+
+def test_names_survive_another_locale_and_the_working_folder_is_not_imported(tmp_path):
+    (tmp_path / "click.py").write_text("raise SystemExit(9)")
+    (tmp_path / "a.toml").write_text('inputs = ["陈"]\noutputs = ["陈"]', encoding="utf-8")
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": ""}
+    command = [sys.executable, "-m", "mcp2hdl", "table", "a.toml"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=True)
+    assert done.stdout.decode().startswith("陈,")

@@ -1,8 +1,10 @@
 """The command line. Each public module here has one `command`, which imports its work when it runs."""
 
 import importlib
+import io
 import logging
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -28,6 +30,8 @@ class _Commands(click.Group):
         return importlib.import_module(f".{module}", __name__).command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe gets what a file would, whatever the locale
+            sys.stdout.reconfigure(encoding="utf-8")
         notes = _Notes()
         log.addHandler(notes)
         log.setLevel(logging.INFO)

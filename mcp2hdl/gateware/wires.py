@@ -11,7 +11,7 @@ from ..netlist import Literal, Node, net_of
 
 
 class Wires:
-    """Every value that is read twice is in a `Signal`, since Amaranth writes an expression out at each use."""
+    """A value that is read twice is in a `Signal`, since Amaranth writes an expression out at each use."""
 
     def __init__(self, m: Module, names: Namespace, prefix: str) -> None:
         self.m, self.names, self.prefix = m, names, prefix

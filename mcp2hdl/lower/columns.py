@@ -88,7 +88,7 @@ class Wiring:
         self._luts = +self._luts
 
     def _set_feeds_aside(self) -> None:
-        """Keep for each chain a carry in that some LUT reads: that LUT can then share the cell that feeds it."""
+        """Keep for each chain a carry in that some LUT reads, which can then share the cell that feeds it."""
         pools = self.pools
         for chain, polarity in self._chains.elements():
             for bit in pools.columns[chain.start]:

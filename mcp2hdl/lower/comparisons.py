@@ -15,10 +15,10 @@ from .planning import ChainPlan, Planner
 
 @dataclass(frozen=True)
 class Comparison:
-    """The bits, or their inverses, plus `constant` reach column `top`: as its parity if `wraps`, else at all.
+    """Whether the bits, or their inverses, plus `constant` reach column `top`: set its parity, if `wraps`.
 
-    `adders` reduce the first columns, once they are short, and LUTs do the rest. The tail's carries out of the columns
-    in `cuts` are on wires, and the others inside LUTs.
+    `adders` reduce the first columns, once they are short, and LUTs do the rest. The tail's carries out of
+    the columns in `cuts` are on wires, and the others inside LUTs.
     """
 
     area: float
@@ -67,7 +67,7 @@ class Comparer:
         )
         for tail in self._tails(adders):
             others = tuple(count - last for count, last in zip(adders, tail, strict=True))
-            # An even column's constant saves its tail a pin, unless the tail is full of carries and one total.
+            # An even column's constant saves its tail a pin, unless carries and one total fill the tail.
             pins = tuple(
                 max(2 * last + height % 2, below + bool(other))
                 for below, last, other, height in zip((0, *tail), tail, others, tall, strict=False)

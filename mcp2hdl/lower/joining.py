@@ -38,7 +38,7 @@ class _Run:
 
 
 class _Stage:
-    """`to_go` is the delay from each net to the end of the stage, and `from_start` that from a chain's start."""
+    """`to_go` is the delay from a net to the stage's end, and `from_start` that from a chain's start."""
 
     def __init__(self, nodes: list[Node], target: Target) -> None:
         self.nodes, self.target = nodes, target
@@ -106,7 +106,7 @@ class _Stage:
 
 
 def _run_for(chain: Chain, runs: list[_Run], latest: float) -> _Run:
-    """The newest run that will do, since neighbours read the same bits. It ends, if it can, on a whole primitive."""
+    """The newest run that will do, since neighbours read the same bits. Runs like to end on a whole cell."""
     for run in reversed(runs):
         has_room = run.length + len(chain.positions) <= _LONGEST_RUN * (1.25 if run.length % 2 else 1)
         if has_room and run.carry <= latest and not run.chains[-1].positions[-1].width:

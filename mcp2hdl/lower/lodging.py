@@ -68,7 +68,7 @@ def _ended_in_reader(chain: Chain, readers: dict[Literal, list[Node | None]], lo
 def _match_guests(
     chains: dict[int, Chain], readers: dict[Literal, list[Node | None]], lodged: set[Literal]
 ) -> dict[int, tuple[int, Literal]]:
-    """For as many chains as can have one: which first input is fed in, and a LUT of three inputs that reads it."""
+    """For each chain that can have one: which first input is fed in, and a small LUT that reads it."""
     offers = {
         index: [
             (pin, reader.outputs[0])

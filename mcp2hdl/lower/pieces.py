@@ -42,7 +42,7 @@ def bits_left(adders: Counts) -> Counts:
 
 @cache
 def split(given: Counts, columns: int, most: int) -> tuple[tuple[Counts, ...], Counts]:
-    """The adders of each piece, and the heights that then remain. No column is left more than `most` adders."""
+    """The adders of each piece, and the heights that remain, which need at most `most` adders a column."""
     pieces = []
     waiting, made = [*given, *[0] * (columns + 1 - len(given))], [0] * (columns + 1)
     heights = waiting

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-
 from typing import Literal
 
 from ..targets import Style, Target
@@ -138,7 +137,7 @@ class Planner:
                 )
             area += self._cheapest(adders[1:], *after, ending)[0]
             if area < best[0]:
-                best = area, styles  # type: ignore[assignment]
+                best = area, styles
         return best
 
     def _enumerate(

@@ -1,4 +1,4 @@
-"""Rewrite sums that read the same inputs so that they share partial sums: bases, blocks, then single adders."""
+"""Rewrite sums that read the same inputs to share partial sums: bases, blocks, then single adders."""
 
 from collections import Counter
 from collections.abc import Iterator

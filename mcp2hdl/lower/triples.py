@@ -46,7 +46,7 @@ class _Column:
 
 @dataclass(eq=False)
 class _Adder:
-    """The carry is the literal after `total`'s inverse. Each user is a column, and 1 if it has the inverses."""
+    """The carry is `total` + 2. Each user is a column, and 1 if it has the inverses."""
 
     inputs: Word
     total: Literal

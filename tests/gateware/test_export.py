@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -100,7 +101,7 @@ def test_wide_and_deep_circuits_do_not_overflow_the_stack(tmp_path, options):
     names = ["a", *(f"n{index}" for index in range(700))]
     row = [
         Neuron(name, {before: 1, f"x[{at % 8}]": 1, f"x[{(at + 3) % 8}]": 1}, threshold=2)
-        for at, (before, name) in enumerate(zip(names, names[1:], strict=False))
+        for at, (before, name) in enumerate(pairwise(names))
     ]
     for circuit in Circuit("deep", {"a": 1, "x": 8}, names[-1:], row), at_least("wide", 700, 1500).circuit():
         assert build(circuit, tmp_path, options).verdict.strength == "proved"

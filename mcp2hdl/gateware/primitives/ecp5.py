@@ -1,4 +1,4 @@
-"""Lattice ECP5. Each half of a CCU2C propagates by its LUT4, and generates by that table's lowest four bits."""
+"""Lattice ECP5. Each half of a CCU2C propagates by its LUT4, and generates by its lowest four bits."""
 
 from collections.abc import Sequence
 from typing import Any
