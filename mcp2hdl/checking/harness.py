@@ -19,6 +19,7 @@ DRIVER = "mcp2hdl_driver"
 DONE = "mcp2hdl: batch done"
 _LITERAL_BITS = 1024  # simulators limit the length of a token, and the width of what one call prints
 _TESTBENCH_WORK, _TESTBENCH_ROWS = 3_000_000, (64, 1024)
+_COST_OF_PRIMITIVES = 5  # Icarus takes this much longer over their models
 
 
 def _slices(vector: str, widths: Mapping[str, int]) -> Iterator[tuple[str, str]]:
@@ -59,6 +60,7 @@ def rows_within(subject: Subject, work: int, limits: tuple[int, int]) -> int:
     """A number of ticks that falls as the design grows, so that a slow simulator ends in seconds."""
     flat = subject.circuit.flat
     size = flat.size + sum(int(np.count_nonzero(stage.weights)) for stage in flat.stages)
+    size *= 1 if subject.options.target == "generic" else _COST_OF_PRIMITIVES
     return int(np.clip(work // size, *limits))
 
 

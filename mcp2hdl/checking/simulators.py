@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -97,7 +98,7 @@ class _Outside:
         with (
             tempfile.TemporaryDirectory(dir=self._folder) as folder,
             subprocess.Popen(
-                self._command, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
+                self._command, bufsize=0, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
             ) as process,
         ):
             try:
@@ -114,8 +115,8 @@ class _Outside:
     def _exchange(self, process: "subprocess.Popen[bytes]", folder: Path, rows: Bits) -> Bits:
         assert process.stdin and process.stdout
         (folder / "in.bin").write_bytes(np.packbits(rows, axis=1, bitorder="little")[:, ::-1].tobytes())
-        process.stdin.write(b"%d\n" % len(rows))
-        process.stdin.flush()
+        with suppress(OSError):  # it has stopped, and its output says why
+            process.stdin.write(b"%d\n" % len(rows))
         last = b""
         while DONE.encode() not in (line := process.stdout.readline()):
             if not line:

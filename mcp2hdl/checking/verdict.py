@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from ..diagnostics import counted, log
+from ..diagnostics import InputError, counted, log
 from .counterexample import Counterexample
 from .coverage import Coverage
 
@@ -87,6 +87,10 @@ def save_counterexample(verdict: Verdict, folder: Path | str) -> tuple[Path, ...
     """Write the CSV and the VCD of a verdict's counterexample, if it has one, and say where they are."""
     if verdict.counterexample is None:
         return ()
-    table, waves = verdict.counterexample.save(folder)
+    try:
+        table, waves = verdict.counterexample.save(folder)
+    except InputError as error:  # the verdict still stands
+        log.warning(f"the counterexample was not saved: {error}")
+        return ()
     log.info(f"the counterexample is in {table}, which sim replays, and in {waves}")
     return table, waves

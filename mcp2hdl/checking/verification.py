@@ -28,7 +28,7 @@ from .subject import Subject, subject_of
 from .vectors import one_run
 from .verdict import Strength, Verdict
 
-PROOF_SECONDS = 120
+PROOF_SECONDS, _BRIEF_SECONDS = 120, 10
 # What the verdict calls each outside simulator's subject, and the work and the ticks that it gets.
 _OUTSIDE = {
     "amaranth": ("the Component in Amaranth's simulator (not the Verilog file)", 1_000_000, (32, 1024)),
@@ -65,9 +65,15 @@ def verify(
 
 
 def assert_matches(source: Source, verilog: Path | str | None = None, **settings: Any) -> Verdict:
-    """For a test suite: raise `AssertionError`, with the verdict, unless `verify` passes."""
+    """For a test suite: raise `AssertionError`, with the verdict, unless `verify` passes.
+
+    Unless `prove` is given, it tries briefly for a proof, and without one is content with vectors.
+    """
     __tracebackhide__ = True
-    verdict = verify(source, verilog=verilog, **settings)
+    brief: dict[str, Any] = {} if "prove" in settings else {"prove": True, "seconds": _BRIEF_SECONDS}
+    verdict = verify(source, verilog=verilog, **brief | settings)
+    if brief and verdict.strength == "unknown":
+        verdict = replace(verdict, strength="sampled")
     if not verdict.passed:
         raise AssertionError(str(verdict))
     return verdict

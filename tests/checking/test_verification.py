@@ -93,17 +93,25 @@ def test_a_wrong_file_fails_and_the_neuron_is_named(file, options):
     assert json.loads(json.dumps(verdict.as_dict()))["counterexample"]["neuron"] == "h1[5]"
 
 
-def test_a_fault_that_no_vector_finds_is_never_proved(file):
+def test_the_prover_finds_a_fault_that_no_vector_does(file):
     text = "module wide(input [63:0] x, output y); assign y = &x | x == 64'h9e3779b97f4a7c15; endmodule"
     assert verify(at_least(64, 64), verilog=file(text)).strength == "sampled"
-    assert not verify(at_least(64, 64), verilog=file(text), prove=True, seconds=5).passed
+    with pytest.raises(AssertionError, match=f"x = {0x9E3779B97F4A7C15}"):
+        assert_matches(at_least(64, 64), file(text))
+
+
+def test_no_proof_does_not_pass_where_one_is_demanded(file):
+    path = file("module wide(input [63:0] x, output y); assign y = &x; endmodule")
+    verdict = verify(at_least(64, 64), verilog=path, prove=True, seconds=1e-9)
+    assert (verdict.strength, verdict.passed) == ("unknown", False)
+    assert "no proof: the limit" in str(assert_matches(at_least(64, 64), path, seconds=1e-9))
 
 
 def test_what_is_checked_is_the_text_and_the_testbench_agrees(need, tmp_path):
     need("iverilog")
     result = build("counter", tmp_path / "built")
     assert result.verdict.strength == "proved"
-    design, bench = result.files
+    design, bench = result.files[:2]
     right = design.read_text(encoding="utf-8")
     wrong = re.sub(r"\brst \?", "(rst & enable) ?", right, count=1)
     assert wrong != right
@@ -126,6 +134,6 @@ def test_amaranth_says_that_it_ran_the_component():
 
 def test_assert_matches(file):
     text = "module mine(input a, b, output y); assign y = a & b; endmodule"
-    assert assert_matches("and", file(text)).strength == "exhaustive"
+    assert assert_matches("and", file(text)).strength == "proved"
     with pytest.raises(AssertionError, match="output y: expected 1, saw 0"):
         assert_matches("or", file(text))
