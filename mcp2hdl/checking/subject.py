@@ -79,7 +79,8 @@ class Subject:
 
     @property
     def hints(self) -> Hardware | None:
-        return self.hardware if self.is_ours else None
+        """A file from elsewhere may still be what synthesis made of the compiler's."""
+        return self.hardware if self.is_ours or self.file else None
 
     @cached_property
     def latency(self) -> int:

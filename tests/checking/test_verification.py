@@ -10,6 +10,7 @@ from mcp2hdl.checking import check_hardware
 from mcp2hdl.checking.coverage import Tally
 from mcp2hdl.checking.dice import Dice
 from mcp2hdl.checking.vectors import sample
+from mcp2hdl.lower import lower
 from mcp2hdl.reference import Reference
 
 
@@ -116,7 +117,7 @@ def test_what_is_checked_is_the_text_and_the_testbench_agrees(need, tmp_path):
     wrong = re.sub(r"\brst \?", "(rst & enable) ?", right, count=1)
     assert wrong != right
     spec = load("counter")
-    assert check_hardware(spec, result.hardware, wrong).strength == "refuted"
+    assert check_hardware(spec, lower(spec.circuit), wrong).strength == "refuted"
     floating = "module counter(input clk, rst, enable, output [2:0] count); endmodule"
     for text, word in (right, "PASS"), (wrong, "MISMATCH"), (floating, "saw zzz"):
         design.write_text(text, encoding="utf-8")
