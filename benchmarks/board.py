@@ -12,7 +12,6 @@ import gzip
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import click
@@ -32,7 +31,6 @@ _COLUMNS = (
     "ticks a result",
     "results/s at 12 MHz",
     "rows/s on the UART",
-    "seconds to make",
 )
 _BYTES_BETWEEN_LOSSES = 2500
 
@@ -70,12 +68,11 @@ def main(onnx: Path | None, mnist: Path | None, folds: tuple[str, ...], rows: in
     with tempfile.TemporaryDirectory() as name:
         folder, lines = Path(name), []
         for fold in folds:
-            start = time.monotonic()
             made = bitstream(spec, "icebreaker", folder, Options.from_words({"fold": fold}))
             assert made.design.schedule and made.megahertz, made
             ticks, use = made.design.schedule.ticks_per_result, (made.use[each][0] for each in _COLUMNS[1:3])
             figures = *use, made.megahertz, ticks, 12e6 / ticks, 12e6 / made.design.ticks_per_result
-            lines.append([fold, *(f"{each:,.0f}" for each in (*figures, time.monotonic() - start))])
+            lines.append([fold, *(f"{each:,.0f}" for each in figures)])
         print(table(_COLUMNS, lines), flush=True)
         save(spec, folder / "spec.toml")
         np.save(folder / "rows.npy", data)

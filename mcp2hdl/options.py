@@ -132,7 +132,7 @@ class Options:
         try:
             words = {key: kinds.get(key, str)(value) if value else True for key, value in given}
             return cls.from_words(words | {"writable": [unquote(v) for k, v in given if k == "writable"]})
-        except (TypeError, ValueError) as error:
+        except (AttributeError, TypeError, ValueError) as error:
             raise InputError(f"these are not options of the hardware: {error}") from None
 
     @classmethod

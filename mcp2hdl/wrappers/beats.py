@@ -159,10 +159,20 @@ class Regrouping:
         last = (gathered - self._padding) * interval + self._padding
         return (self._padded // gathered - 1) * max(gathered * interval, split) + max(last, split)
 
-    @property
-    def delay(self) -> int:
-        """The most ticks from a row's last beat in to its last beat out."""
-        return self._padding + 1 + self._per_chunk[1] + self.ticks() - self._padded
+    def times(self, interval: int = 1) -> tuple[int, int, int]:
+        """The ticks of a lone row's last beat in, and of its first and last beats out.
+
+        The source offers its first beat at tick 0, and each other `interval` ticks after the one before went.
+        """
+        (gathered, split), given = self._per_chunk, ceiling(self.bits, self.given)
+        offered, handed = 0, list[int]()
+        for start in range(0, self._padded, gathered):
+            padding = self._padding if start + gathered == self._padded else 0
+            entered = max([offered, *handed[-1:]]) + (gathered - padding - 1) * interval
+            handed.append(max(entered + padding + (gathered > 1), handed[-1] + split if handed else 0))
+            entered = entered if gathered > 1 else handed[-1]
+            offered = entered + interval
+        return entered, handed[0] + 1, handed[-1] + given - split * (len(handed) - 1)
 
     def stages(self, name: str, framed: bool = False) -> dict[str, Any]:
         """The first is a `Pad`, and the last a `Split`."""

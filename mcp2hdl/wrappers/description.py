@@ -30,7 +30,7 @@ def wrapper_header(design: "Design") -> str:
     if design.streams:
         every = "tick" if design.ticks_per_result == 1 else counted(design.ticks_per_result, "tick")
         latency = (
-            f"{'at most ' if design.schedule else ''}{counted(design.latency, 'tick')} "
+            f"{counted(design.latency, 'tick')} "
             f"from a row's last beat to its result's first; one result every {every}"
         )
         for title, direction in (

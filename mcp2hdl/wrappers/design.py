@@ -109,10 +109,7 @@ class Design:
 
     @property
     def latency(self) -> int:
-        """Ticks from a row, or its last beat, to its result's first; at most that many if it is folded.
-
-        A UART's own time is left out.
-        """
+        """Ticks from a row, or its last beat, to its result's first. A UART's own time is left out."""
         if self.schedule:
             return self.schedule.latency
         stages = self.hardware.latency if self.options.pipelined and self.hardware else 0

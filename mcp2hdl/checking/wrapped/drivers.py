@@ -154,7 +154,7 @@ class Stream(Plain):
 
     def _check_times(self, times: list[int]) -> None:
         design = self.design
-        if times[0] > design.latency or (times[0] < design.latency and not design.schedule):
+        if times[0] != design.latency:
             raise Fault(f"the latency is {times[0]} ticks, and the header says {design.latency}")
         if times[-1] > design.latency + (len(times) - 1) * design.ticks_per_result:
             raise Fault(f"results come more slowly than one every {design.ticks_per_result} ticks")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ... import tools
-from ...diagnostics import InputError, counted
+from ...diagnostics import InputError, counted, log
 from ...progress import progress
 from ...readback import models_for
 from ...spec import Spec, unmet_expectations
@@ -24,7 +24,7 @@ from .script import Reset, Rows, Script, Write
 from .testbench import testbench
 
 _TICKS, _ROWS = 1500, (3, 128)
-_UART_TICKS = 5000
+_UART_TICKS, _LONG = 5000, 30_000
 _NO_PROOF = "a wrapper is simulated, not proved"
 
 
@@ -72,6 +72,8 @@ def _simulated(verdict: Verdict, design: Design, verilog: str, file: Path | None
     lanes, ticks = (64, _UART_TICKS) if design.options.uart else (256, _TICKS)
     rows = int(np.clip(ticks // design.ticks_per_result, *_ROWS)) - 2 * (design.ticks_per_result > ticks)
     driver, script = driver_of(design, verilog, file, lanes), Script(design, lanes, rows)
+    if design.latency > _LONG:
+        log.info(f"a row takes {design.latency:,} ticks to come out, so simulating the design takes minutes")
     count, after = 0, ""
     with progress("simulating the wrapper") as bar:
         for step in script:

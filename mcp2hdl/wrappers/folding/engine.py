@@ -78,8 +78,7 @@ class Engine(Stage):
         starts = Signal(init=1)
         adds = named(m, "adds", advance & holding[-1])
         _, completes = counter(m, "word", folding.words, adds)
-        lowest, highest = folding.layer.ranges
-        shape = Shape.cast(range(int(lowest.min()), int(highest.max()) + 2))
+        shape = Shape(folding.layer.sum_shape.bits, folding.layer.sum_shape.signed)
         sums = [Signal(shape, name=f"sum_{lane}", reset_less=True) for lane in range(folding.neurons)]
         with m.If(adds):
             m.d.sync += starts.eq(completes)

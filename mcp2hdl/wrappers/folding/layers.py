@@ -14,6 +14,7 @@ from ...lower.flatten import flatten, levels
 from ...netlist import FALSE, TRUE, Literal, Word
 from ..thresholds import Threshold
 
+MAX_LAYERS = 100
 _REMEDY = "leave out --fold, or use --stream alone"
 
 
@@ -37,14 +38,16 @@ class Dense:
     registers: dict[tuple[int, int], Threshold] = field(default_factory=dict)
 
     @property
-    def ranges(self) -> tuple[Integers, Integers]:
-        """The least and the greatest value of each sum."""
+    def sum_shape(self) -> Shape:
+        """It holds every value of every sum."""
         big = int(abs(self.weights).max()) << self.item.bits >= 2**40
         ends = [
             self.weights.astype(object if big else np.int64) * end
             for end in (self.item.lowest, self.item.highest)
         ]
-        return np.minimum(*ends).sum(axis=1), np.maximum(*ends).sum(axis=1)
+        return Shape.holding(
+            int(np.minimum(*ends).sum(axis=1).min()), int(np.maximum(*ends).sum(axis=1).max())
+        )
 
     @property
     def output_bits(self) -> int:
@@ -81,6 +84,10 @@ def chain_of(circuit: Circuit, thresholds: Sequence[Threshold]) -> tuple[list[De
     depths = levels(nodes)
     if not depths:
         raise InputError(f"no output of {circuit.name} depends on a neuron, so there is nothing to fold")
+    if len(depths) > MAX_LAYERS:
+        raise InputError(
+            f"{circuit.name} is {len(depths):,} layers deep, and {MAX_LAYERS} can be folded; {_REMEDY}"
+        )
     last_read = {literal: at for at, level in enumerate(depths) for node in level for literal in node.inputs}
     last_read |= dict.fromkeys(outputs, len(depths))
     vector = tuple(literal for word in netlist.inputs.values() for literal in word)

@@ -150,14 +150,15 @@ class Schedule:
 
     @property
     def latency(self) -> int:
-        """At most this many ticks pass from a lone row's last beat to the first beat of its result."""
-        indices = range(len(self.foldings))
-        changes = [self.before(0), *(each for index in indices for each in self._after(index))]
-        return (
-            1
-            + sum(each.delay for each in changes)
-            + sum(each.ticks + each.depth + 1 for each in self.foldings)
-        )
+        """The ticks from a lone row's last beat to the first beat of its result."""
+        entered, _, stored = self.before(0).times()
+        for index, folding in enumerate(self.foldings):
+            offered = stored + folding.words + folding.depth
+            if contest := self.contest(index):
+                offered += contest.times(folding.words)[2] + 1
+            _, first, last = self.before(index + 1).times(folding.words)
+            stored = offered + last
+        return offered + first + self.rewires - entered
 
 
 def schedule(

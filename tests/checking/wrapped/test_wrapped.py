@@ -5,13 +5,17 @@ import numpy as np
 import pytest
 
 from benchmarks.workloads import random_network
-from mcp2hdl import Circuit, Delay, Design, Options, evaluate, load, simulate, verify
+from mcp2hdl import Circuit, Delay, Design, Neuron, Options, Shape, evaluate, load, simulate, verify
 from mcp2hdl.checking.wrapped import check_design, verification
 from tests.random_chains import random_chain
 from tests.random_circuits import random_circuit, random_inputs
 
 NETWORK = random_network("wrapped", (20, 6, 3), 0.7).circuit()
 LATE = Circuit("late", {"x": 20}, ["late"], [*NETWORK.elements, Delay("late", "y", 5)])
+
+HUGE = Circuit(
+    "huge", {"v": Shape(2, 8, True)}, ["y", "v[0]"], [Neuron("y", {"v": [2**70, -3]}, threshold=7)]
+)
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +32,7 @@ def short_runs(monkeypatch):
         (load("counter").circuit, Options(textbook=True, stream=True, writable="add[0]")),
         (load("movie").circuit, Options(fold=(1, 2), writable="all", clock_enable=True)),
         (load("full_adder").circuit, Options(fold=(2, 2))),
+        (HUGE, Options(fold=(1, 2), writable="y")),
         (random_chain(4), Options(fold=(6, 12), beat=24)),
         (random_chain(20), Options(fold=(8, 5), beat=8, writable="all")),
     ],
