@@ -6,11 +6,13 @@ last adders, its tail, are cheap: a LUT that gives only carries can hold several
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 from .pieces import Counts, column_heights
 from .planning import ChainPlan, Planner
+
+_REMEMBERED = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Comparison:
 class Comparer:
     def __init__(self, planner: Planner) -> None:
         self.planner, self.target = planner, planner.target
-        self.cheapest = cache(self._cheapest)
+        self.cheapest = lru_cache(_REMEMBERED)(self._cheapest)
         self._grouped = cache(self._group)
 
     def _cheapest(self, heights: Counts, needed: int, span: int) -> Comparison:
