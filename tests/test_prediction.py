@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mcp2hdl import learn, predict
+from mcp2hdl import Circuit, Neuron, learn, predict
 from mcp2hdl.prediction import format_labels
 
 
@@ -52,3 +52,15 @@ def test_labels_stay_text():
         "<=50K",
         "2",
     ]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [np.array([[1, 0], [0, 1]]), {"x": [1, 2]}, {"x[1]": [0, 1], "x[0]": [1, 0]}, {"p": [1, 0], "q": [0, 1]}],
+)
+def test_a_bus_without_an_encoder(rows):
+    assert predict(Circuit("c", {"x": 2}, ["y"], [Neuron("y", {"x": [1, -1]}, threshold=1)]), rows) == [1, 0]
+
+
+def test_ports_without_an_encoder_or_a_header():
+    assert predict("movie", np.array([[0, 1, 0, 0], [0, 1, 1, 0]])) == [1, 0]

@@ -19,6 +19,7 @@ def _number_pattern(mark: str, separators: str) -> re.Pattern[str]:
 
 
 _NUMBERS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_UNITS = re.compile(r"(?:^|(?<=^-))[$\u20ac\u00a3\u00a5] ?| ?[%$\u20ac\u00a3\u00a5]$")
 _NOT_DIGITS = {".": str.maketrans("", "", ", '\u2019"), ",": str.maketrans(",", ".", ". '\u2019")}
 
 
@@ -32,9 +33,13 @@ def is_missing(text: str) -> bool:
 
 
 def number(text: str, decimal: str = ".") -> float | None:
-    """The number that a cell spells with this decimal mark, if any."""
+    """The number that a cell spells with this decimal mark, if any. "$5" is 5, and "5%" is 0.05."""
     text = folded(text)
-    return float(text.translate(_NOT_DIGITS[decimal])) if _NUMBERS[decimal].fullmatch(text) else None
+    digits = _UNITS.sub("", text, count=1)
+    if not _NUMBERS[decimal].fullmatch(digits):
+        return None
+    value = float(digits.translate(_NOT_DIGITS[decimal]))
+    return float(f"{value / 100:.15g}") if text.endswith("%") else value
 
 
 def is_number(text: str) -> bool:

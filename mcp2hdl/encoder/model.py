@@ -9,8 +9,9 @@ import numpy as np
 from ..circuit import Circuit, Shape
 from ..diagnostics import InputError, Problem, counted
 from ..trace import Trace, to_bits
+from .cells import folded
 from .columns import Column, ColumnKey, DataTable, Indices, Label, column_name
-from .rules import FixedPoint, Rule
+from .rules import MAX_BITS, FixedPoint, Rule
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,9 @@ class Encoder:
         problems: list[Problem] = []
         for port, shape in circuit.inputs.items():
             try:
-                rule = self.rule(port)
+                rule = self.inputs.get(port)
+                if rule is None:
+                    rule, shape = _plain_rule(port, circuit, table)
                 items = rule.apply(self._columns(rule, shape, table), shape)
             except InputError as error:
                 problems += [each for each in error.problems if each not in problems]
@@ -129,3 +132,23 @@ class Encoder:
             [outputs.items(name) for name in ([self.output] if self.output else outputs.shapes)]
         )
         return items[:, 0].tolist() if items.shape[1] == 1 else list(map(tuple, items.tolist()))
+
+
+def _plain_rule(port: str, circuit: Circuit, table: DataTable) -> tuple[Rule, Shape]:
+    """For a port without a rule: the column of its name, or else a column for each item, in order."""
+    shape, names = circuit.inputs[port], {folded(name) for name in table.names or ()}
+    if folded(port) in names and not shape.is_number and 1 < shape.count <= MAX_BITS:
+        return FixedPoint((port,)), Shape(bits=shape.count)  # a bus as one number, as `sim` has it
+    if folded(f"{port}[0]") in names:
+        return FixedPoint(tuple(f"{port}[{item}]" for item in range(shape.count))), shape
+    counts = [each.count for each in circuit.inputs.values()]
+    if table.names is not None and (shape.count == 1 or len(counts) > 1):
+        return FixedPoint((port,)), shape
+    if len(counts) == 1:
+        return FixedPoint(None), shape
+    if len(table.columns) != sum(counts):
+        table.fail(
+            f"the table has {counted(len(table.columns), 'column')}, and the circuit takes {sum(counts)}"
+        )
+    start = 1 + sum(counts[: list(circuit.inputs).index(port)])
+    return FixedPoint(tuple(range(start, start + shape.count))), shape

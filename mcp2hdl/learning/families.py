@@ -149,4 +149,5 @@ def _finished(scorer: Scorer, rows: Rows, price: float) -> Model:
     model = scorer.whole(price, largest, 5 if used <= 12 else 2 if used <= 60 or rows.classes == 2 else 1)
     if rows.classes > 2:
         return model
-    return model.reduced().with_best_threshold(lesson.codes, lesson.chances[1], lesson.row_weights)
+    model = model.reduced().with_best_threshold(lesson.codes, lesson.chances[1], lesson.row_weights)
+    return model.as_cut(rows.variables)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..circuit.shapes import Integers
 from ..encoder.columns import Floats, Indices
 from .thresholds import losses
-from .variables import Codes
+from .variables import Codes, Variable
 
 
 @dataclass(frozen=True, order=True)
@@ -110,6 +110,16 @@ class Model:
         """The same single neuron, without a factor that all its weights share."""
         factor = max(1, int(np.gcd.reduce(self.weights[0])))
         return replace(self, weights=self.weights // factor, bias=self.bias // factor)
+
+    def as_cut(self, variables: Sequence[Variable]) -> "Model":
+        """A single neuron of weight 1 or -1 on one number is a cut, and reads better as one."""
+        if self.weights.shape != (1, 1) or not isinstance(term := self.terms[0], Feature) or term.cut:
+            return self
+        below, shape = bool(self.weights[0, 0] < 0), variables[term.variable].shape
+        cut = int(self.bias[0] + 1 if below else -self.bias[0]) << term.shift
+        if not shape.is_number or not 0 < cut <= shape.highest:
+            return self
+        return Model((Feature(term.variable, cut, below),), np.ones((1, 1), int), np.array([-1]))
 
     def oriented(self) -> "Model":
         """The same function, with each cut turned the way in which most of its weights are positive."""

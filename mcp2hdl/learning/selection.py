@@ -36,6 +36,7 @@ _FEW_CLASSES = 3
 _LAYER_SIZES = (4, 10, 24, 56, 128)
 _PATIENCE = 3
 _TINY = 20
+_LARGE = 500
 _RUNNERS_UP = 3
 
 Family = Callable[[Fold], Iterator[Model]]
@@ -146,7 +147,8 @@ class _Search:
             self.bar.update(len(models))
             best = max(tried, key=self.worth)
             waited = place - best.place >= (_PATIENCE + bound) * self.steps_per_halving
-            stalled = waited and luts > min(3 * best.luts + 8, 1.3 * best.luts + 200)
+            overfitted = luts > _LARGE and tried[-1].merit < best.merit - 0.007
+            stalled = (waited or overfitted) and luts > min(3 * best.luts + 8, 1.3 * best.luts + 200)
             trend = 3 * tried[-1].merit - 2 * tried[place - 2].merit if place > 1 and luts > _TINY else 1
             hope = ceiling if bound else max(ceiling, min(1, trend))
             outpriced = hope - self.toll(1.4 * luts) < max(map(self.worth, tried + self.candidates))

@@ -65,8 +65,9 @@ class Validation:
     """
 
     def __init__(self, rows: Rows) -> None:
-        self.rows, self.holds_back = rows, len(rows) >= FEW_ROWS
-        self._folds = self._split() if self.holds_back else [Fold(rows, rows)]
+        spare = np.flatnonzero(np.bincount(rows.targets)[rows.targets] > 1)  # no class may vanish from a fold
+        self.rows, self.holds_back = rows, len(spare) >= FEW_ROWS
+        self._folds = self._split(spare) if self.holds_back else [Fold(rows, rows)]
         self.targets = np.concatenate([fold.held.targets for fold in self._folds])
         self.weights = np.concatenate([fold.held.weights for fold in self._folds])
         self.shares = self.weights / self.weights.sum()
@@ -81,15 +82,12 @@ class Validation:
         self.linear_merit = self._merit_of([fold.regression.chances for fold in self.folds])
         self.best_merit = self._merit_of([fold.best_chances for fold in self.folds])
 
-    def _split(self) -> list[Fold]:
-        rows, counts = self.rows, np.bincount(self.rows.targets)
-        parts = shuffled_by_class(rows.targets, rows.seed) % _FOLDS
-        alone = counts[rows.targets] == 1  # a class must not vanish from a fold
-        telling = min(len(rows), 4 * (len(rows) - counts.max()))
+    def _split(self, spare: Indices) -> list[Fold]:
+        rows, parts = self.rows, np.full(len(self.rows), -1)
+        parts[spare] = shuffled_by_class(rows.targets[spare], rows.seed) % _FOLDS
+        telling = min(len(rows), 4 * (len(rows) - np.bincount(rows.targets).max()))
         used = int(np.clip(np.ceil(_ENOUGH_HELD_ROWS * _FOLDS / telling), 1, _FOLDS))
-        return [
-            Fold(rows.select((parts != part) | alone), rows.select(parts == part)) for part in range(used)
-        ]
+        return [Fold(rows.select(parts != part), rows.select(parts == part)) for part in range(used)]
 
     def _tune_regression(self) -> None:
         """Weaken its penalty for as long as the held rows' log loss falls."""

@@ -27,15 +27,14 @@ def _two_classes(model: Model, frame: Frame) -> list[str]:
     fires, otherwise = _label(frame, 1), f"otherwise {_label(frame, 0)}"
     if not pairs:
         return [f"always {_label(frame, threshold <= 0)}: no column helps"]
-    if not all(abs(weight) == 1 and _is_bit(term, frame) for term, weight in pairs):
-        return [
-            f"{fires} if these add up to at least {threshold}, {otherwise}:",
-            *_points(pairs, frame, _LINES),
-        ]
-    if sum(weight for term, weight in pairs if not isinstance(term, Feature)) < 0:
-        # Patterns are easier to read than their opposites.
+    counts = all(abs(weight) == 1 and _is_bit(term, frame) for term, weight in pairs)
+    if sum(weight for term, weight in pairs if not (counts and isinstance(term, Feature))) < 0:
+        # Patterns and points are easier to read than their opposites.
         pairs, threshold = [(term, -weight) for term, weight in pairs], 1 - threshold
         fires, otherwise = _label(frame, 0), f"otherwise {_label(frame, 1)}"
+    if not counts:
+        heading = f"{fires} if these add up to at least {threshold}, {otherwise}:"
+        return [heading, *_points(pairs, frame, _LINES)]
     needed = threshold + sum(weight < 0 for _, weight in pairs)
     conditions = [_condition(term, frame, weight > 0) for term, weight in pairs]
     if len(pairs) == needed == 1:

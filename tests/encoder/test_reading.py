@@ -12,6 +12,7 @@ SAVED = {
     "semicolons": CLEAN.replace(",", ";").replace(".", ","),
     "thousands": CLEAN.replace(",", ";").replace("1.5", "1,5").replace("1200.25", "1.200,25"),
     "quoted": CLEAN.replace("1200.25", '"1,200.25"').replace("?", "NA"),
+    "units": CLEAN.replace("1200.25", '"$1,200.25"').replace("1.5", "150%"),
     "tabs": CLEAN.replace(",", "\t").replace("?", ""),
     "spaces": CLEAN.replace(",", " , "),
     "title": "Survey of towns,,\n\n" + CLEAN + ",,\n\n",

@@ -7,7 +7,7 @@ from mcp2hdl import Spec, predict
 from mcp2hdl.learning.assembly import Frame
 from mcp2hdl.learning.candidates import bit_features, level_features
 from mcp2hdl.learning.dataset import from_arrays
-from mcp2hdl.learning.model import Model, Unit
+from mcp2hdl.learning.model import Feature, Model, Unit
 from mcp2hdl.learning.rows import Rows
 from mcp2hdl.learning.variables import codes_of, variables_of
 
@@ -43,3 +43,14 @@ def test_random_models_agree_with_their_circuits(seed, raw_inputs):
     expected = model.predict(codes).tolist()
     assert len(set(expected)) > 1
     assert predict(Spec(*frame.assemble(model.oriented())), rows) == expected
+
+
+@pytest.mark.parametrize(("weight", "bias"), [(1, -5), (2, -5), (-1, 5), (-4, 13), (1, 0), (-1, -1)])
+def test_one_weighted_number_becomes_the_same_cut(weight, bias):
+    data = from_arrays({"x": np.arange(256)}, np.arange(256) % 2)
+    variables = variables_of(data, ["x"], None)
+    codes = codes_of(variables, data.table)
+    model = Model((Feature(0, shift=4),), np.array([[weight]]), np.array([bias]))
+    cut = model.reduced().as_cut(variables)
+    assert cut.predict(codes).tolist() == model.predict(codes).tolist()
+    assert bool(cut.terms[0].cut) == (len(set(model.predict(codes))) == 2)
