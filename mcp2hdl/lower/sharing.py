@@ -26,7 +26,8 @@ T = TypeVar("T")
 # The searches work on tiles, so that their time grows no faster than the number of weights.
 _TILE_ROWS, _TILE_COLUMNS = 192, 1024
 _SMALLEST_BLOCK = 6  # smaller ones are left to the search for single adders
-_MOST_PLANNED_BITS = 64  # a longer sum costs much the same for each of its bits
+# A larger sum is slow to plan, and costs much the same for each of its bits.
+_MOST_PLANNED_TERMS, _WIDEST_PLANNED = 64, 1 << 10
 _SWEEPS = 24
 _CONTENDERS = 1.1  # a trial so many times larger than the smallest is not worth timing
 
@@ -97,7 +98,7 @@ class Sharer:
         return self._area(job, constant)(tuple(map(len, heap)))
 
     def _estimate(self, job: Job, constant: int) -> Area:
-        if len(job.form.terms) > _MOST_PLANNED_BITS:
+        if len(job.form.terms) > _MOST_PLANNED_TERMS or job.form.highest - job.form.lowest > _WIDEST_PLANNED:
             return lambda heights: self._area_per_bit * sum(heights)
         return self._area(job, constant)
 
