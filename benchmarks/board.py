@@ -22,6 +22,7 @@ from benchmarks.virtual_board import Wire, netlist_wire, serial_port
 from benchmarks.workloads import seeded
 from mcp2hdl import Options, Spec, bitstream, import_file, predict, save
 from mcp2hdl.encoder import Cuts, Encoder
+from mcp2hdl.prediction import format_labels
 
 _COLUMNS = (
     "--fold",
@@ -79,12 +80,12 @@ def main(onnx: Path | None, mnist: Path | None, folds: tuple[str, ...], rows: in
         with netlist_wire(made, folder, "verilator") as wire, serial_port(_losing_bytes(wire)) as port:
             words = ["predict", "spec.toml", "rows.npy", "--port", port, "--timeout", "120"]
             said = subprocess.check_output([sys.executable, "-m", "mcp2hdl", *words], cwd=folder, text=True)
-    labels = np.array(said.split(), int)
-    print(
-        f"{(labels == predict(spec, data)).sum():,} of {len(data):,} labels from the netlist are the model's"
-    )
+    labels = np.array(said.splitlines())
+    agreed = (labels == format_labels(predict(spec, data)).splitlines()).sum()
+    print(f"{agreed:,} of {len(data):,} labels from the netlist are the model's")
     if mnist:
-        print(f"{(labels == _idx(mnist, 't10k-labels-idx1-ubyte.gz', 8)[:rows]).sum():,} are the right digit")
+        digits = _idx(mnist, "t10k-labels-idx1-ubyte.gz", 8)[:rows]
+        print(f"{(labels.astype(int) == digits).sum():,} are the right digit")
 
 
 if __name__ == "__main__":

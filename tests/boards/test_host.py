@@ -9,7 +9,7 @@ import pytest
 from benchmarks.virtual_board import serial_port
 from mcp2hdl import Board, Circuit, Design, HardwareError, InputError, Neuron, Options, evaluate, load
 from mcp2hdl.checking.wrapped.reading import driver_of
-from mcp2hdl.wrappers.uart.protocol import frame, unframe
+from mcp2hdl.wrappers.uart.protocol import FLAG, NUMBERS, frame, unframe
 from tests.random_circuits import random_inputs
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "openpty"), reason="there are no pseudo-terminals here")
@@ -32,14 +32,21 @@ def wire(name):
     return lambda sent: driver.exchange([sent] * 64)[0]
 
 
-def losing(inner, sent_at=(), heard_at=()):
-    sent, heard = itertools.count(), itertools.count()
+def losing(inner, sent=(), heard=()):
+    """These frames of rows, counted in each direction, lose their first byte."""
 
-    def lossy(given):
-        answer = inner(bytes(byte for byte in given if next(sent) not in sent_at))
-        return bytes(byte for byte in answer if next(heard) not in heard_at)
+    def line(spoilt):
+        rows, last = itertools.count(), None
 
-    return lossy
+        def passes(byte):
+            nonlocal last
+            starts_row, last = last == FLAG and byte < NUMBERS, byte
+            return not (starts_row and next(rows) in spoilt)
+
+        return lambda given: bytes(filter(passes, given))
+
+    there, back = line(sent), line(heard)
+    return lambda given: back(inner(there(given)))
 
 
 def run(far_end, circuit, rows, timeout=60):
@@ -55,7 +62,7 @@ def test_frames_survive_their_special_bytes():
 
 
 def test_lost_bytes_in_both_directions_cost_nothing_but_time():
-    assert run(losing(wire("vote"), {2, 40, 71}, {50, 72}), vote(5), 10).resent >= 2
+    assert run(losing(wire("vote"), {2, 9}, {4}), vote(5), 10).resent == 3
 
 
 def test_a_threshold_learned_again_needs_no_new_bitstream():
@@ -63,7 +70,7 @@ def test_a_threshold_learned_again_needs_no_new_bitstream():
 
 
 def test_state_is_not_stepped_twice_after_a_loss():
-    assert run(losing(wire("counter"), heard_at={45}), load("counter").circuit, 8).resent
+    assert run(losing(wire("counter"), heard={3}), load("counter").circuit, 8).resent
 
 
 def test_another_design_is_refused():
