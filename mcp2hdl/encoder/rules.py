@@ -1,6 +1,6 @@
 """The ways in which columns of raw values become the items of one input port."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from .columns import Column, ColumnKey, Floats, Label
 ALL = "all"
 TESTS = {"above": np.greater, "at_least": np.greater_equal, "below": np.less, "at_most": np.less_equal}
 _SIGNS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
-ROUNDINGS = {
+ROUNDINGS: dict[str, Callable[[Floats], Floats]] = {
     "nearest": np.rint,
     "down": np.floor,
     "up": np.ceil,

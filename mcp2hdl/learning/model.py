@@ -67,7 +67,9 @@ class Model:
     @classmethod
     def of_used(cls, terms: Sequence[Term], weights: Integers, bias: Integers) -> "Model":
         used = np.flatnonzero(weights.any(axis=0))
-        return cls(tuple(terms[each] for each in used), weights[:, used].astype(int), bias.astype(int))
+        return cls(
+            tuple(terms[each] for each in used.tolist()), weights[:, used].astype(int), bias.astype(int)
+        )
 
     @classmethod
     def of_any(cls, patterns: Sequence[Unit], answer: int) -> "Model":

@@ -91,7 +91,7 @@ class Network:
         thresholds = np.ceil(levels + self.centre @ weights).clip(-(2**30), 2**30).astype(int)
         return [
             Unit(
-                tuple(self.features[i] for i in np.flatnonzero(row)),
+                tuple(self.features[i] for i in np.flatnonzero(row).tolist()),
                 tuple(row[row != 0].tolist()),
                 tuple(cuts),
             )

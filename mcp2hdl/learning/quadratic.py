@@ -28,7 +28,7 @@ class Quadratic:
         """Add, drop or swap one term at a time, each judged with all the other weights fitted again."""
         prices, diagonal = self.opening + _USUAL_DIGITS * self.per_digit, self.gram.diagonal()
         active = np.flatnonzero(start)
-        inverse = np.linalg.inv(self.gram[np.ix_(active, active)])
+        inverse: Floats = np.linalg.inv(self.gram[np.ix_(active, active)])
         explained = inverse @ self.gram[active]
         for _ in range(3 * len(prices)):
             rows, weights = self.gram[active], inverse @ self.pull[active]

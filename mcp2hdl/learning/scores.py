@@ -114,7 +114,7 @@ class Scorer:
         sizes = abs(self.state.weights).ravel()
         best, lowest, best_step = self.state, np.inf, 1.0
         if sizes.any():
-            top = np.quantile(sizes[sizes > 0], 0.9)
+            top = float(np.quantile(sizes[sizes > 0], 0.9))
             shares = (0.7, 0.45, 0.25, 0.14, 0.9) if largest > 1 else (1.5, 1, 2, 3, 1.2)
             for step in (top / largest / share for share in shares[:tries]):
                 state = self.state.copy()
@@ -122,7 +122,7 @@ class Scorer:
                     self._step(state, row, price, step, largest)
                 weights = np.rint(state.weights / step)
                 luts = summing(weights[self.free], self.widths) + weights.any(axis=0) @ self.luts
-                if (total := self.loss(state) + price * luts) < lowest:
+                if (total := float(self.loss(state) + price * luts)) < lowest:
                     best, lowest, best_step = state, total, step
         weights, bias = np.rint(best.weights / best_step), (best.bias - best.weights @ self.means) / best_step
         if len(weights) == 2:

@@ -183,10 +183,12 @@ class _Search:
         ranked, limit = sorted(self.candidates, key=self.worth, reverse=True), self.settings.max_luts
         if limit is None:
             return next(filter(self._came_out_well, ranked[:_RUNNERS_UP]), ranked[0])
+        # Synthesis decides the area of portable Verilog, and can make it a little more than our count.
+        room = 1.1 if self.settings.target == "generic" else 1
         for candidate in ranked:
-            if candidate.luts < 4 * limit + 100 and self.area(candidate) <= limit:
+            if candidate.luts < 2.5 * limit + 50 and int(room * self.area(candidate)) <= limit:
                 return candidate
-        smallest = self.area(min(ranked, key=lambda candidate: candidate.luts))
+        smallest = int(room * self.area(min(ranked, key=lambda candidate: candidate.luts)))
         raise InputError(f"no model fits {limit} LUTs; the smallest that was tried takes {smallest}")
 
     def sizes(self, chosen: _Candidate) -> tuple[Size, ...]:

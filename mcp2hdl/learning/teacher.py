@@ -108,6 +108,6 @@ def best_blend(votes: Floats, targets: Indices, row_weights: Floats) -> Floats:
         chances = softmax(np.tensordot(blend, votes, 1))
         total = -row_weights @ np.log(chances[truth] + 1e-300) + blend @ blend / 2
         chances[truth] -= 1
-        return total, np.tensordot(votes, chances * row_weights, 2) + blend
+        return float(total), np.tensordot(votes, chances * row_weights, 2) + blend
 
     return minimize(loss, np.full(len(votes), 0.3), jac=True, bounds=[(0, None)] * len(votes)).x
