@@ -49,9 +49,7 @@ class Sharer:
             return
         with progress("sharing sums", len(jobs), "sum") as bar:
             for tile in _tiles(jobs, _TILE_ROWS):
-                weights = sum(len(job.form.terms) for job in tile)
-                # A small layer is cheap to try again, and its area varies most from one trial to the next.
-                trials = ceil(self.effort * max(1, min(weights // 100, 10, 20_000 // max(1, weights))))
+                trials = ceil(self.effort * _trials_worth(tile))
                 best = self._best([self._trial(tile, seed) for seed in range(trials)])
                 for job, form in zip(tile, _build_shared(self.compressor, best), strict=True):
                     job.form = form
@@ -149,6 +147,13 @@ class Sharer:
         build[:3] = [1000] * 3
         use = [tactic.two_bits + (size.bit_length() - 2) * tactic.further_bit for size in sizes]
         return Prices(*((np.rint(np.array(each) * 64) / 64).astype(np.float32) for each in (build, use)))
+
+
+def _trials_worth(jobs: list[Job]) -> int:
+    """A small layer is cheap to try again, and its area varies most from one trial to the next."""
+    weights = [weight for job in jobs for weight in job.form.terms.values()]
+    bits = sum(len(digits(weight)) for weight in weights)
+    return max(1, min(len(weights) // 100, 10, 20_000 // max(1, bits)))
 
 
 def _build_shared(compressor: Compressor, trial: _Trial) -> list[Linear]:
