@@ -6,6 +6,7 @@
   python -m benchmarks.speed --million --docs
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -32,7 +33,7 @@ print(time.perf_counter() - start)
 
 
 def measured(words: list[str], folder: Path) -> tuple[float, float, str]:
-    """Seconds, the most megabytes that it and its child processes held at once, and its last line."""
+    """Seconds, the most megabytes that it and its child processes held at once, and the end of its output."""
     with tempfile.TemporaryFile() as output:
         start, peak = time.perf_counter(), 0
         process = subprocess.Popen(words, cwd=folder, stdout=output, stderr=subprocess.STDOUT)
@@ -41,23 +42,23 @@ def measured(words: list[str], folder: Path) -> tuple[float, float, str]:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in (watched, *watched.children(True))))
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.03)
+                process.wait(0.02 + (time.perf_counter() - start) / 1000)
         seconds = time.perf_counter() - start
         output.seek(max(0, output.seek(0, 2) - 2000))
         printed = output.read().decode(errors="replace")
     if process.returncode:
         raise click.ClickException(f"{' '.join(words)} failed:\n{printed}")
-    return seconds, peak / 1e6, printed.strip().splitlines()[-1] if printed.strip() else ""
+    return seconds, peak / 1e6, printed
 
 
-def run(case: Case, size: int, with_call: bool = True) -> tuple[float, float, float]:
+def run(case: Case, size: int) -> tuple[float, float, float]:
     """The command's seconds and megabytes, and the call's seconds."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         case.prepare(folder, size)
         seconds, megabytes, _ = measured([*COMMAND, *case.command.split()], folder)
         code = TIMED_CALL.format(names=", ".join(re.findall(r"(\w+)\(", case.call)), call=case.call)
-        call = float(measured([sys.executable, "-c", code], folder)[2]) if with_call else 0
+        call = float(measured([sys.executable, "-c", code], folder)[2].split()[-1])
     click.echo(f"{case.command}, {size:,} {case.unit}: {seconds:.1f} s, {megabytes:.0f} MB", err=True)
     return seconds, megabytes, call
 
@@ -72,15 +73,24 @@ def row(name: str, case: Case) -> list[str]:
     return [f"`{name}`", sizes, *cells, f"{large[2] / usual[2]:.1f}", f"{large[1] / usual[1]:.1f}"]
 
 
+def very_large(weights: int) -> list[str]:
+    with tempfile.TemporaryDirectory() as name:
+        CASES["build"].prepare(Path(name), weights)
+        used = sum(os.times()[2:4])
+        _, megabytes, printed = measured([*COMMAND, "build", "net.toml"], Path(name))
+    row = [f"{weights:,}", f"{sum(os.times()[2:4]) - used:.0f}", f"{megabytes:,.0f}"]
+    click.echo(f"{row} {printed}", err=True)
+    return [*row, re.findall(r"top: (\w+)", printed)[0]]
+
+
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(list(CASES)))
 @click.option("--million", is_flag=True, help="Only build 100,000 and a million weights.")
 @click.option("--docs", is_flag=True, help="Write the results into the docs.")
 def main(names: tuple[str, ...], million: bool, docs: bool) -> None:
     if million:
-        runs = {size: run(CASES["build"], size, with_call=False) for size in (100_000, 1_000_000)}
-        rows = [[f"{size:,}", f"{seconds:.0f}", f"{peak:,.0f}"] for size, (seconds, peak, _) in runs.items()]
-        tables = {"Very large networks": table(["weights", "seconds", "MB"], rows)}
+        rows = [very_large(weights) for weights in (100_000, 1_000_000)]
+        tables = {"Very large networks": table(["weights", "CPU seconds", "MB", "verdict"], rows)}
     else:
         header = [
             "command",
