@@ -19,12 +19,14 @@ from .pipeline_retiming import fewest_flip_flops
 from .pipeline_timing import Timing
 
 _NAMED_IN_A_LOOP = 12
+_WORST_WIRE = 0.35
+"""In LUT delays: by how much the slowest of a stage's many wires exceeds the usual one, after routing."""
 
 
 def pipeline(cells: Netlist, options: Options, delay: Callable[[Node], float]) -> tuple[Netlist, int]:
     """Returns the netlist and its latency. Raises `InputError` if a loop or a cell is too slow."""
-    timing = Timing(cells, delay)
-    overhead = round(1000 * TARGETS[options.target].register_delay)
+    timing, target = Timing(cells, delay), TARGETS[options.target]
+    overhead = round(1000 * (target.register_delay + _WORST_WIRE * target.lut_delay))
     slowest = max(timing.groups, key=timing.longest_path, default=[])
     shortest, longest = timing.longest_path(slowest), timing.longest_path(range(len(cells.nodes)))
     best_rate = f"about {1_000_000 // (shortest + overhead)} MHz"
