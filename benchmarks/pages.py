@@ -25,7 +25,7 @@ def ratio(above: float | None, below: float | None) -> float | None:
 
 
 def publish(tables: dict[str, str], page: Path | None) -> None:
-    """Print each table under its heading, and put it in place of the first table under that heading in `page`."""
+    """Print each table. In `page`, it takes the place of the first table under the same heading."""
     print("\n".join(f"## {heading}\n\n{text}" for heading, text in tables.items()))
     if page is None:
         return

@@ -115,7 +115,7 @@ _FOR_ONE_NEURON: dict[str, Generator] = {
 
 
 def peers_for(workload: Workload) -> dict[str, Generator]:
-    """alkaid's tables share nothing between neurons, so they can win only with one neuron or larger weights."""
+    """alkaid's tables share nothing between neurons, so they win only on one neuron or larger weights."""
     if workload.is_one_neuron:
         return _FOR_ANY | _FOR_WEIGHTS | _FOR_ONE_NEURON
     is_weighted = any(abs(weights).max() > 1 for weights, _ in workload.layers)

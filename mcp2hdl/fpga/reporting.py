@@ -10,9 +10,7 @@ from pathlib import Path
 from .. import tools
 from ..circuit import Circuit
 from ..diagnostics import InputError, log
-from ..gateware import export
 from ..loading import load
-from ..lower import lower
 from ..options import Options
 from ..progress import progress
 from ..spec import Spec
