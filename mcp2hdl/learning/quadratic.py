@@ -28,7 +28,7 @@ class Quadratic:
         """Add, drop or swap one term at a time, each judged with all the other weights fitted again."""
         prices, diagonal = self.opening + _USUAL_DIGITS * self.per_digit, self.gram.diagonal()
         active = np.flatnonzero(start)
-        inverse: Floats = np.linalg.inv(self.gram[np.ix_(active, active)])
+        inverse: np.ndarray = np.linalg.inv(self.gram[np.ix_(active, active)])
         explained = inverse @ self.gram[active]
         for _ in range(3 * len(prices)):
             rows, weights = self.gram[active], inverse @ self.pull[active]
@@ -51,7 +51,7 @@ class Quadratic:
                     break
                 leave, enter = np.unravel_index(swapping.argmax(), swapping.shape)
             if leave is not None:
-                active, inverse, explained = _without(leave, active, inverse, explained)
+                active, inverse, explained = _without(int(leave), active, inverse, explained)
             if enter is not None:
                 active, inverse, explained = self._with(enter, active, inverse, explained)
         solution = np.zeros(len(prices))
