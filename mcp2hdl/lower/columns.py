@@ -3,7 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..netlist import Adder, Literal, Node, net_of
 from ..targets import Style
@@ -12,12 +12,15 @@ from .pieces import Counts
 from .planning import ChainPlan
 from .pools import LAST, Pools
 
+_WORTH_A_LUT = 3.0  # nanoseconds
+
 
 @dataclass(frozen=True)
 class Reduction:
     """Add up a heap and a constant, with so many `adders` in each of the first columns.
 
     `tail` has, for each column, how many of those are LUTs that wait for all the others.
+    A half adder is best last, where it saves a LUT a pin, but first it leaves that pin to a late bit.
     """
 
     heap: Sequence[Sequence[Literal]]
@@ -25,6 +28,7 @@ class Reduction:
     adders: Counts
     chains: Sequence[ChainPlan]
     tail: Counts = ()
+    constant_first: bool = False
 
 
 class Wiring:
@@ -60,6 +64,10 @@ class Wiring:
         """What is left in each column, and the carries out of the last."""
         return [[bit.literal for bit in pool] for pool in self.pools.columns]
 
+    @property
+    def finish(self) -> float:
+        return max(self._arrivals, default=0)
+
     def commit(self) -> None:
         logic = self.logic
         logic.nodes += self._nodes
@@ -77,7 +85,7 @@ class Wiring:
             self._luts[column, None] = adders - sum(reduction.tail[column : column + 1])
             carries = adders + (one and height % 2)
             if height == 2 * adders:
-                self.pools.put(column, Bit(one, LAST))
+                self.pools.put(column, Bit(one, 0 if reduction.constant_first else LAST))
             elif one:
                 self.pools.owe_one.add(column)
         for column, literals in enumerate(heap[:columns]):
@@ -218,8 +226,19 @@ def _latest(bits: Sequence[Bit]) -> float:
     return max((bit.arrival for bit in bits if bit.arrival < LAST), default=0)
 
 
+def _timely(logic: Logic, source: str, reduction: Reduction) -> Reduction:
+    """Put the half adders first where that saves much time."""
+    arrivals = [logic.arrival[net_of(literal)] for column in reduction.heap for literal in column]
+    if max(arrivals, default=0) - min(arrivals, default=0) < 2 * _WORTH_A_LUT:
+        return reduction
+    ways = reduction, replace(reduction, constant_first=True)
+    last, first = (Wiring(logic, source, way, [0] * len(way.chains)).finish for way in ways)
+    return ways[last - first > _WORTH_A_LUT]
+
+
 def reduce_columns(logic: Logic, source: str, reduction: Reduction) -> Wiring:
     """Try several polarities of the chains, and keep the wiring that needs the fewest inverters."""
+    reduction = _timely(logic, source, reduction)
     rng, count = random.Random(len(logic.nodes)), len(reduction.chains)
     pools = Pools(logic, 0)
     given = Counter(pools.polarity_of(Bit(literal, 0)) for column in reduction.heap for literal in column)
