@@ -4,9 +4,12 @@ import graphlib
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import TypeVar
 
 from ..netlist import Instance, Literal, Netlist, Node, Register, Word, net_of
 from .elaborate import Nets
+
+N = TypeVar("N", bound=Node)
 
 
 def flatten(netlist: Netlist) -> Netlist:
@@ -77,7 +80,7 @@ def dependencies(nodes: Sequence[Node]) -> graphlib.TopologicalSorter[int]:
     return sorter
 
 
-def levels(nodes: Sequence[Node]) -> list[list[Node]]:
+def levels(nodes: Sequence[N]) -> list[list[N]]:
     """Each node in the first list after those of its drivers."""
     sorter = dependencies(nodes)
     sorter.prepare()

@@ -106,7 +106,7 @@ class Logic:
         size = self.target.lut_size
         while len(waiting) > 1:
             waiting.sort(key=lambda literal: self.arrival[net_of(literal)])
-            made, taken = [], 0
+            made, taken = list[Literal](), 0
             while len(waiting) - taken > 1 and (not made or len(waiting) - taken >= 2 * size):
                 count = min(size if made else (len(waiting) - 2) % (size - 1) + 2, len(waiting) - taken)
                 function = 0

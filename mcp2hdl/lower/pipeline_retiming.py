@@ -72,8 +72,8 @@ def fewest_flip_flops(cells: Netlist, timing: Timing, period: int, count: int) -
     """A stage below `count` for each node. Inputs arrive in stage 0, and outputs leave after the last."""
     stages, latest = timing.earliest(period), timing.latest(period, count)
     readers = defaultdict(list)
-    for index, node in enumerate(cells.nodes):
-        for net in sorted({net_of(literal) for literal in node.inputs} - {0}):
+    for index, cell in enumerate(cells.nodes):
+        for net in sorted({net_of(literal) for literal in cell.inputs} - {0}):
             readers[net].append(index)
     ports = {net_of(literal) for word in cells.outputs.values() for literal in word}
     live_outputs = [

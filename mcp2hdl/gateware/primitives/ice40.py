@@ -38,11 +38,11 @@ def _lut(wires: Wires, table: Table, carries: set[Literal], feed: tuple[Literal,
     others = sorted(
         (each for each in table.inputs if each not in (feed or ())), key=lambda each: each not in carries
     )
-    i3, *others = [*others, FALSE, FALSE, FALSE, FALSE]
+    i3, first, second, third = [*others, FALSE, FALSE, FALSE, FALSE][:4]
     if feed:
-        pins = others[0], *feed, i3
+        pins = first, *feed, i3
     else:
-        pins = (others[2], *others[:2], i3) if others[1] else (others[0], FALSE, FALSE, i3)
+        pins = (third, first, second, i3) if second else (first, FALSE, FALSE, i3)
     on_pin = dict(zip(pins, truth.variables(4), strict=True))
     function = truth.compose(table.truth, tuple(on_pin[each] for each in table.inputs), 4)
     output = wires.signal(table.outputs)
