@@ -1,4 +1,4 @@
-"""Time and peak memory of each command and of its Python function, on a small, a usual and a large input.
+"""CPU time and peak memory of each command and of its Python function, on a small, a usual and a large input.
 
 \b
   python -m benchmarks.speed --docs
@@ -24,18 +24,18 @@ from benchmarks.speed_cases import CASES, Case
 COMMAND = sys.executable, "-m", "mcp2hdl"
 # The function is imported before the clock starts; what it imports as it runs is timed.
 TIMED_CALL = """
-import time
+import os
 from mcp2hdl import {names}
-start = time.perf_counter()
+start = sum(os.times()[:4])
 {call}
-print(time.perf_counter() - start)
+print(sum(os.times()[:4]) - start)
 """
 
 
 def measured(words: list[str], folder: Path) -> tuple[float, float, str]:
-    """Seconds, the most megabytes that it and its child processes held at once, and the end of its output."""
+    """CPU seconds, the most megabytes that it and its child processes held at once, and the end of its output."""
     with tempfile.TemporaryFile() as output:
-        start, peak = time.perf_counter(), 0
+        start, used, peak = time.perf_counter(), sum(os.times()[2:4]), 0
         process = subprocess.Popen(words, cwd=folder, stdout=output, stderr=subprocess.STDOUT)
         watched = psutil.Process(process.pid)
         while process.poll() is None:
@@ -43,7 +43,7 @@ def measured(words: list[str], folder: Path) -> tuple[float, float, str]:
                 peak = max(peak, sum(each.memory_info().rss for each in (watched, *watched.children(True))))
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.02 + (time.perf_counter() - start) / 1000)
-        seconds = time.perf_counter() - start
+        seconds = sum(os.times()[2:4]) - used
         output.seek(max(0, output.seek(0, 2) - 2000))
         printed = output.read().decode(errors="replace")
     if process.returncode:
@@ -76,9 +76,8 @@ def row(name: str, case: Case) -> list[str]:
 def very_large(weights: int) -> list[str]:
     with tempfile.TemporaryDirectory() as name:
         CASES["build"].prepare(Path(name), weights)
-        used = sum(os.times()[2:4])
-        _, megabytes, printed = measured([*COMMAND, "build", "net.toml"], Path(name))
-    row = [f"{weights:,}", f"{sum(os.times()[2:4]) - used:.0f}", f"{megabytes:,.0f}"]
+        seconds, megabytes, printed = measured([*COMMAND, "build", "net.toml"], Path(name))
+    row = [f"{weights:,}", f"{seconds:.0f}", f"{megabytes:,.0f}"]
     click.echo(f"{row} {printed}", err=True)
     return [*row, re.findall(r"top: (\w+)", printed)[0]]
 
