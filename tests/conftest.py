@@ -8,6 +8,9 @@ from hypothesis import settings
 
 from mcp2hdl.cli import main
 
+# Tests run side by side, and BLAS threads that spin would slow them all. NumPy is not loaded yet.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)

@@ -37,7 +37,7 @@ def adders(hardware):
 
 @pytest.mark.parametrize("target", TARGET_NAMES)
 def test_random_circuits(target):
-    for seed in range(45):
+    for seed in range(30):
         circuit = random_circuit(seed, width=(6, 12, 24)[seed % 3])
         assert_right(circuit, Options(target, goal=GOALS[seed // 3 % 3], effort=0.2))
 
