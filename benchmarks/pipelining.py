@@ -66,6 +66,9 @@ def _alkaid(workload: Workload, stages: int, fuse: bool, xls: bool, lut4: bool, 
 
 
 def alkaids_best(workload: Workload) -> Build:
+    """Deeper networks take long to route, so they get the setting that the search finds for tern64x32."""
+    if len(workload.layers) > 1:
+        return _alkaid(workload, stages=8, fuse=False, xls=True, lut4=False, carry=False)
     settings: dict[str, Any] = _ALKAID_START
     best = _alkaid(workload, **settings)
     for change in _ALKAID_CHANGES:
