@@ -11,8 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import InputError, Problem, log
+from ..diagnostics import InputError, Problem
 from ..progress import progress
+from ..tools import say_why_yosys_is_slow
 from . import sensitivity
 from .source import pieces
 
@@ -123,7 +124,7 @@ def _run(command: list[str], folder: Path, size: int, file: Path | str, quiet: b
                 said = process.communicate(timeout=_QUIET_SECONDS)[0]
             except subprocess.TimeoutExpired:
                 if not quiet:
-                    log.info("Yosys is at work; on first use it is compiled, which can take a minute")
+                    say_why_yosys_is_slow()
                 said = process.communicate(timeout=limit)[0]
         except subprocess.TimeoutExpired:
             message = f"Yosys had not read this after {limit} s; look for a loop that never ends"
