@@ -134,7 +134,7 @@ def curve_table(curves: dict[str, dict[str, Build | None]]) -> str:
     "on_curve",
     metavar="NAME",
     multiple=True,
-    default=("maj31", "tern64x32", "bin64x32"),
+    default=("tern64x32", "bin64x32"),
     show_default=True,
     help="Which of the workloads to measure under each --goal.",
 )
