@@ -41,8 +41,10 @@ def _lut(wires: Wires, table: Table, carries: set[Literal], feed: tuple[Literal,
     i3, first, second, third = [*others, FALSE, FALSE, FALSE, FALSE][:4]
     if feed:
         pins = first, *feed, i3
+    elif second:
+        pins = third, first, second, i3
     else:
-        pins = (third, first, second, i3) if second else (first, FALSE, FALSE, i3)
+        pins = first, FALSE, FALSE, i3
     on_pin = dict(zip(pins, truth.variables(4), strict=True))
     function = truth.compose(table.truth, tuple(on_pin[each] for each in table.inputs), 4)
     output = wires.signal(table.outputs)
