@@ -33,7 +33,7 @@ print(sum(os.times()[:4]) - start)
 
 
 def measured(words: list[str], folder: Path) -> tuple[float, float, str]:
-    """CPU seconds, the most megabytes that it and its child processes held at once, and the end of its output."""
+    """CPU seconds, the most megabytes that it and its children held at once, and the end of its output."""
     with tempfile.TemporaryFile() as output:
         start, used, peak = time.perf_counter(), sum(os.times()[2:4]), 0
         process = subprocess.Popen(words, cwd=folder, stdout=output, stderr=subprocess.STDOUT)
