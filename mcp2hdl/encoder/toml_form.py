@@ -30,7 +30,7 @@ def _is_column(value: Any) -> bool:
 
 
 def _is_label(value: Any) -> bool:
-    return isinstance(value, str | int | float)
+    return isinstance(value, str | int) or _is_finite(value)
 
 
 def _list_of(check: Check) -> Check:

@@ -42,6 +42,7 @@ def test_rules(rule, shape, values, items):
         ("above = 1", [1, None], "row 2: column 'x' has no value"),
         ("above = 1, missing = 0", ["1", "tall"], "row 2: column 'x' holds 'tall', which is not a number"),
         ('column = "z"', [1], "there is no column 'z'"),
+        ("is = nan", [1], "must be a category"),
     ],
 )
 def test_refusals(rule, values, message):
