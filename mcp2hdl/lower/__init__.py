@@ -51,7 +51,9 @@ def lower(circuit: Circuit, options: Options | None = None) -> Hardware:
 
         cells, latency = pipeline(hints if options.textbook else cells, options, partial(delay, target))
     if target.ends == "joined":
-        cells = join_chains(cells, target, goal.stretch)
+        # A rate that was asked for is not traded for area.
+        stretch = min(goal.stretch, Goal.stretch) if options.megahertz else goal.stretch
+        cells = join_chains(cells, target, stretch)
     elif target.ends == "lodged":
         cells = lodge_luts(cells)
     return Hardware(circuit, options, ports, hints, cells, latency, _free_prefix(ports))

@@ -49,13 +49,23 @@ class Sharer:
             return
         with progress("sharing sums", len(jobs), "sum") as bar:
             for tile in _tiles(jobs, _TILE_ROWS):
-                trials = ceil(self.effort * _trials_worth(tile))
-                best = self._best([self._trial(tile, seed) for seed in range(trials)])
+                best = self._search(tile)
                 for job, form in zip(tile, _build_shared(self.compressor, best), strict=True):
                     job.form = form
                 bar.update(len(tile))
 
-    def _trial(self, originals: list[Job], seed: int) -> _Trial:
+    def _search(self, jobs: list[Job]) -> _Trial:
+        """Effort beyond the default is spent on area: its trials count only if they are no larger."""
+        usual = _trials_worth(jobs)
+        count = ceil(self.effort * usual)
+        best = self._best([self._trial(jobs, seed, _SWEEPS) for seed in range(min(count, usual))])
+        for seed in range(usual, count):
+            further = self._trial(jobs, seed, 3 * _SWEEPS)
+            if self._total_area(further) <= self._total_area(best):
+                best = self._best([best, further])
+        return best
+
+    def _trial(self, originals: list[Job], seed: int, sweeps: int) -> _Trial:
         jobs = [replace(job, form=replace(job.form, terms=dict(job.form.terms))) for job in originals]
         shared, tactic = SharedSums(), TACTICS[seed % len(TACTICS)]
         bases = derive_from_bases(jobs, shared, tactic)
@@ -65,14 +75,14 @@ class Sharer:
         )
         annealer.depth.update((bit, 1) for job in blocks for bit in job.bits)
         annealer.depth.update((bit, 4) for job in bases for bit in job.bits)
-        annealer.run(_SWEEPS, min(tactic.nesting, self.goal.nesting))
+        annealer.run(sweeps, min(tactic.nesting, self.goal.nesting))
         annealer.commit(shared)
         return _Trial(jobs, shared)
 
     def _best(self, trials: list[_Trial]) -> _Trial:
         if len(trials) == 1:
             return trials[0]
-        areas = [sum(map(self._area_of, [*trial.jobs, *trial.shared.jobs])) for trial in trials]
+        areas = [self._total_area(trial) for trial in trials]
         price = self.goal.delay_price
         costs = [
             area * (1 + (price and price * self._delay(trial))) if area <= _CONTENDERS * min(areas) else inf
@@ -91,9 +101,11 @@ class Sharer:
                 draft.at_least(job.source, form, job.threshold)
         return max(draft.logic.arrival) - start
 
-    def _area_of(self, job: Job) -> float:
-        heap, constant = job.form.heap()
-        return self._area(job, constant)(tuple(map(len, heap)))
+    def _total_area(self, trial: _Trial) -> float:
+        heaps = {job: job.form.heap() for job in [*trial.jobs, *trial.shared.jobs]}
+        return sum(
+            self._area(job, constant)(tuple(map(len, heap))) for job, (heap, constant) in heaps.items()
+        )
 
     def _estimate(self, job: Job, constant: int) -> Area:
         if len(job.form.terms) > _MOST_PLANNED_TERMS or job.form.highest - job.form.lowest > _WIDEST_PLANNED:
