@@ -9,7 +9,8 @@ from dataclasses import replace
 from itertools import chain as concatenated
 
 from .. import truth
-from ..netlist import Chain, Literal, Netlist, Node, Table
+from ..netlist import Chain, Literal, Netlist, Node, Table, net_of
+from .flatten import levels
 
 FEEDS_PER_NET = 4
 """nextpnr tells the first cells of chains apart by their two carry inputs, and x fits those in four ways."""
@@ -28,7 +29,7 @@ def lodge_luts(netlist: Netlist) -> Netlist:
         for index, node in enumerate(netlist.nodes)
         if isinstance(node, Chain)
     }
-    guests = _match_guests(chains, readers, lodged)
+    guests = _match_guests(chains, readers, lodged, levels(netlist.nodes))
     flipped = {
         chain.outputs[-1] ^ 1 for chain in chains.values() if chain.has_carry_out and chain.outputs[-1] & 1
     }
@@ -66,15 +67,23 @@ def _ended_in_reader(chain: Chain, readers: dict[Literal, list[Node | None]], lo
 
 
 def _match_guests(
-    chains: dict[int, Chain], readers: dict[Literal, list[Node | None]], lodged: set[Literal]
+    chains: dict[int, Chain],
+    readers: dict[Literal, list[Node | None]],
+    lodged: set[Literal],
+    by_level: list[list[Node]],
 ) -> dict[int, tuple[int, Literal]]:
-    """For each chain that can have one: which first input is fed in, and a small LUT that reads it."""
+    """For each chain that can have one: which first input is fed in, and a small LUT that reads it.
+
+    Yosys takes the guest and the feed for one box, so a guest later than its chain can seem a loop.
+    """
+    level = {net_of(node.outputs[0]): depth for depth, nodes in enumerate(by_level) for node in nodes}
     offers = {
         index: [
             (pin, reader.outputs[0])
             for pin in range(3)
             for reader in readers[chain.inputs[pin]][:64]
             if isinstance(reader, Table) and len(reader.inputs) <= 3 and reader.outputs[0] not in lodged
+            if level[net_of(reader.outputs[0])] <= level[net_of(chain.outputs[0])]
         ]
         for index, chain in chains.items()
         if min(chain.inputs[:3]) > 1

@@ -120,3 +120,12 @@ def test_layers_take_about_half_the_best_peer_s_cells(outside, family, peers):
     for name, peer in zip(("tern64x32", "mlp"), peers, strict=True):
         circuit = read_workload(outside(f"yardstick/workloads/{name}.json")).circuit()
         assert 1.9 * area(lower(circuit, Options(family))) < peer
+
+
+def test_an_ice40_guest_lut_never_waits_for_its_host_chain():
+    """Yosys would take that for a loop."""
+    cells = lower(random_network("test", (90, 22, 5), 0.7).circuit(), Options("ice40", effort=0.1)).cells
+    level = {node.outputs[0]: depth for depth, nodes in enumerate(levels(cells.nodes)) for node in nodes}
+    hosts = [node for node in cells.nodes if getattr(node, "guest", 0)]
+    assert len(hosts) > 50
+    assert all(level[host.guest] <= level[host.outputs[0]] for host in hosts)
