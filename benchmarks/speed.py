@@ -70,7 +70,7 @@ def row(name: str, case: Case) -> list[str]:
         for seconds, megabytes, call in (small, usual, large)
     ]
     sizes = f"{', '.join(f'{size:,}' for size in case.sizes)} {case.unit}"
-    return [f"`{name}`", sizes, *cells, f"{large[2] / usual[2]:.1f}", f"{large[1] / usual[1]:.1f}"]
+    return [f"`{name}`", sizes, *cells, f"{large[2] / max(usual[2], 0.01):.1f}", f"{large[1] / usual[1]:.1f}"]
 
 
 def very_large(weights: int) -> list[str]:
