@@ -1,0 +1,39 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from mcp2hdl import builtin_yosys
+
+READ = ["-q", "-p", "read_verilog in.v; write_json out.json"]
+ENDLESS = "module m; integer i; reg r; always @* for (i = 0; i < 2; i = i) r = 0; endmodule"
+
+
+def folder_with(folder, verilog):
+    folder.mkdir()
+    (folder / "in.v").write_text(verilog)
+    return folder
+
+
+def test_it_reports_its_status_and_its_errors(tmp_path):
+    good = folder_with(tmp_path / "good one", "module named; endmodule")
+    assert builtin_yosys.run(READ, good).returncode == 0
+    assert "named" in (good / "out.json").read_text()
+    failed = builtin_yosys.run(READ, folder_with(tmp_path / "bad", "module m;\nassign"))
+    assert failed.returncode == 1
+    assert "in.v:" in failed.stdout
+
+
+def test_it_sees_only_its_folder(tmp_path):
+    outside = folder_with(tmp_path / "outside", "module m; endmodule") / "in.v"
+    for number, name in enumerate([outside.as_posix(), "../outside/in.v"]):
+        result = builtin_yosys.run(READ, folder_with(tmp_path / str(number), f'`include "{name}"\n'))
+        assert "include file" in result.stdout
+
+
+def test_a_time_limit_stops_only_its_own_run(tmp_path):
+    endless = folder_with(tmp_path / "endless", ENDLESS)
+    with ThreadPoolExecutor(2) as pool:
+        runs = [pool.submit(builtin_yosys.run, READ, endless, seconds) for seconds in (0.01, 0.5)]
+    for each in runs:
+        with pytest.raises(TimeoutError):
+            each.result()
