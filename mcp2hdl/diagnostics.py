@@ -61,6 +61,10 @@ class InputError(ValueError):
         return "\n".join(lines)
 
 
+class HardwareError(Exception):
+    """The hardware cannot be run, or gave an x or a wrong answer. The command line exits 1."""
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """Return "; did you mean 'x'?" for the nearest choice, or nothing where none is near."""
     by_lower_case = {choice.lower(): choice for choice in choices}
@@ -72,12 +76,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
+def needs_extra(package: str, extra: str) -> str:
+    remedy = f'run pip install ".[{extra}]" in a clone of mcp2hdl'
+    return f"needs {package}, which comes with the '{extra}' extra: {remedy}"
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a heavy dependency, or say which extra brings it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(
-            f"this needs {module}, which comes with the '{extra}' extra: "
-            f'run pip install ".[{extra}]" in a clone of mcp2hdl'
-        ) from error
+        raise InputError(f"this {needs_extra(module, extra)}") from error

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ..diagnostics import InputError, log
+from ..diagnostics import HardwareError, InputError, log
 
 
 class _Notes(logging.Handler):
@@ -37,9 +37,9 @@ class _Commands(click.Group):
         log.setLevel(logging.INFO)
         try:
             return super().invoke(ctx)
-        except InputError as error:
+        except (InputError, HardwareError) as error:
             click.echo(f"error: {error}", err=True)
-            ctx.exit(2)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
         finally:
             log.removeHandler(notes)
 

@@ -1,6 +1,5 @@
 """Amaranth modules to one Verilog file, the same on every machine."""
 
-import gc
 import sys
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from amaranth.back import rtlil
 from amaranth.hdl._ir import PortDirection
 
 from .. import tools
+from ..collector import collector_paused
 from ..names import Namespace
 from ..netlist import Adder, Hardware, Instance, Netlist
 from ..progress import progress
@@ -65,16 +65,14 @@ def convert(
 
 @contextmanager
 def _room_to_convert() -> Iterator[None]:
-    """Amaranth recurses along each path of signals, and the garbage collector doubles its time."""
-    limit, collecting = sys.getrecursionlimit(), gc.isenabled()
+    """Amaranth recurses along each path of signals."""
+    limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, 1_000_000))
-    gc.disable()
     try:
-        yield
+        with collector_paused():
+            yield
     finally:
         sys.setrecursionlimit(limit)
-        if collecting:
-            gc.enable()
 
 
 def _module(m: Elaboratable, name: str, inputs: Mapping[str, Signal], outputs: Mapping[str, Signal]) -> str:

@@ -1,6 +1,5 @@
 """Show that Verilog equals a spec for all inputs: along the compiler's hints, or else without them."""
 
-import gc
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..circuit import Circuit, Shape
+from ..collector import collector_paused
 from ..diagnostics import counted
 from ..names import port_names
 from ..netlist import Hardware
@@ -37,22 +37,18 @@ class Proof:
     candidates: Trace | None = None
 
 
+@collector_paused()
 def prove(circuit: Circuit, gates: Gates, hardware: Hardware | None = None, seconds: float = 120) -> Proof:
     """`hardware` gives the ports' names, the latency, and hints. Without it there is no pipeline."""
     if gates.faults or gates.may_be_undefined:
         return Proof("unknown", gates.faults[0] if gates.faults else "an output may be x")
     attempt = _Attempt(circuit, gates, hardware, Deadline(seconds))
-    collecting = gc.isenabled()
-    gc.disable()  # the graphs are millions of tuples without cycles
     try:
         return attempt.run()
     except Obstacle as obstacle:
         return Proof("unknown", str(obstacle))
     except OutOfTime:
         return Proof("unknown", f"the limit of {seconds:g} s ran out {attempt.activity()}")
-    finally:
-        if collecting:
-            gc.enable()
 
 
 class _Attempt:
