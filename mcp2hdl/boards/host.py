@@ -9,9 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from ..checking import HardwareError
 from ..circuit import Circuit
-from ..diagnostics import InputError, Problem, counted, import_extra, log
+from ..diagnostics import HardwareError, InputError, Problem, counted, import_extra, log
 from ..options import DEFAULT_BAUD
 from ..progress import progress
 from ..reference import evaluate

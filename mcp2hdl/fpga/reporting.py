@@ -1,7 +1,6 @@
 """Area and clock rate from real synthesis and place-and-route."""
 
 import math
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -45,7 +44,8 @@ def report(
             "the seed is from 0 to 2,147,483,647, and the time limit from 1 to 1,000,000 seconds"
         )
     design = Design(load(source).circuit, options)
-    versions = _versions(family)
+    needed = ["yosys"] if family == "xc7" else ["yosys", f"nextpnr-{family}"]
+    versions = {tool: tools.version(tool) for tool in needed}  # a missing one is known before any long work
     log.info(f"compiling {design.module}")
     netlist, area = _smallest(design.verilog, design.module, family, options.target == "generic", seconds)
     figures = Report(
@@ -95,15 +95,6 @@ def _family(target: str, family: str | None, chip: Device | None) -> str:
     if len(set(given.values())) > 1:
         raise InputError(f"{' and '.join(given)} do not agree; name one family")
     return next(iter(given.values()), "ecp5")
-
-
-def _versions(family: str) -> dict[str, str]:
-    """Asked first, so that a missing tool is known before any long work."""
-    needed = ["yosys"] if family == "xc7" else ["yosys", f"nextpnr-{family}"]
-    for tool in needed:
-        tools.command(tool)
-    numbers = {tool: re.search(r"\d+\.\d[\w.+-]*", tools.version(tool)) for tool in needed}
-    return {tool: number[0] if number else "unknown" for tool, number in numbers.items()}
 
 
 @contextmanager

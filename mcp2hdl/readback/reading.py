@@ -1,9 +1,9 @@
 """Verilog text to `Gates`."""
 
-import gc
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
+from ..collector import collector_paused
 from ..diagnostics import InputError, Problem
 from .gates import Gates
 from .hierarchy import Design
@@ -16,6 +16,7 @@ from .yosys import Json, NeedsFullYosys, elaborate, parse
 MAX_CHARACTERS = 500_000_000
 
 
+@collector_paused()
 def read_verilog(
     verilog: str,
     top: str | None = None,
@@ -39,8 +40,6 @@ def read_verilog(
             edit(modules, top)
         return Design(modules, primitives, file).template(top)
 
-    collecting = gc.isenabled()
-    gc.disable()  # millions of small objects and no cycles: collecting would double the time
     try:
         modules = parse(verilog, library, file)
         aliases = {primitive.alias for primitive in primitives}
@@ -53,9 +52,6 @@ def read_verilog(
         return simplify(top, template)
     except NeedsFullYosys as need:
         raise InputError(Problem(f"this file {need}, in a way that cannot be read", file)) from None
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _top(modules: Mapping[str, Json], wanted: str | None, ports: Collection[str], file: Path | str) -> str:

@@ -5,6 +5,7 @@ import graphlib
 import itertools
 from collections.abc import Mapping
 
+from ..truth import majority, ones, variables
 from .gates import CONSTANT, FALSE, MAJORITY, TRUE, XOR
 from .template import CHOICE, WIRE, Draft, Template, Word
 
@@ -33,11 +34,10 @@ def _in_order(template: Template) -> list[tuple[int, int, list[int]]] | None:
 class _Decomposer:
     """Truth tables are integers, with a bit for each pattern of the variables."""
 
-    def __init__(self, draft: Draft, variables: Word) -> None:
-        self.draft, self.variables = draft, variables
-        self.full = (1 << (1 << len(variables))) - 1
-        self.columns = [self.full // ((1 << (1 << n)) + 1) << (1 << n) for n in range(len(variables))]
-        self.made = {0: FALSE} | dict(zip(self.columns, variables, strict=True))
+    def __init__(self, draft: Draft, inputs: Word) -> None:
+        self.draft, self.variables = draft, inputs
+        self.full, self.columns = ones(len(inputs)), variables(len(inputs))
+        self.made = {0: FALSE} | dict(zip(self.columns, inputs, strict=True))
 
     def halves(self, truth: int, variable: int) -> tuple[int, int]:
         """The function with this variable at 0, and at 1."""
@@ -96,7 +96,7 @@ def retabulated(template: Template, parameters: Mapping[str, Word]) -> Template 
         if node not in truths:
             a, b, c = map(truth_of, operands)
             is_choice, is_majority = kind == CHOICE, kind == MAJORITY
-            truths[node] = a & b | ~a & c if is_choice else a & b | c & (a | b) if is_majority else a ^ b ^ c
+            truths[node] = a & b | ~a & c if is_choice else majority(a, b, c) if is_majority else a ^ b ^ c
     widest = _LUT_INPUTS if len(tables.variables) <= _LUT_INPUTS else _LUT_INPUTS_IN_A_CARRY_CELL
 
     @functools.cache

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...diagnostics import HardwareError
 from ...readback import XOR, Gates, Literals
 from ...readback.template import REGISTER, Template
 from ...trace import Bits
 from ..engine import Engine, Packed, needed_by, pack, unpack
-from ..simulation import HardwareError
 from .memories import Memory
 
 _SMALL_BLOCK, _REMEMBERED = 24, 1 << 20
