@@ -189,12 +189,18 @@ def yosys(
 
 
 def version(tool: str) -> str:
-    """The tool's version number; for one from PyPI that of its package, which starts with it."""
-    package = _package(tool)
-    return package.version if package else _stated_version(tool, tuple(command(tool)))
+    """The first line of what the tool says its version is."""
+    return _version(tool, tuple(command(tool)))
 
 
 @functools.cache
-def _stated_version(tool: str, words: tuple[str, ...]) -> str:
-    number = re.search(r"\d+\.\d[\w.+-]*", run(tool, ["--version"], Path.cwd()).stdout)
+def _version(tool: str, words: tuple[str, ...]) -> str:
+    return run(tool, ["--version"], Path.cwd()).stdout.strip().splitlines()[0]
+
+
+def version_number(tool: str) -> str:
+    """For a tool from PyPI that of its package, which starts with the tool's and is known at once."""
+    if package := _package(tool):
+        return package.version
+    number = re.search(r"\d+\.\d[\w.+-]*", version(tool))
     return number[0] if number else "unknown"

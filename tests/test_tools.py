@@ -83,4 +83,4 @@ def test_the_environment_is_added_to(python):
 
 
 def test_a_program_is_asked_for_its_version(python):
-    assert tools.version("snake") == platform.python_version()
+    assert tools.version_number("snake") == platform.python_version()

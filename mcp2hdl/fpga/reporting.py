@@ -45,7 +45,7 @@ def report(
         )
     design = Design(load(source).circuit, options)
     needed = ["yosys"] if family == "xc7" else ["yosys", f"nextpnr-{family}"]
-    versions = {tool: tools.version(tool) for tool in needed}  # a missing one is known before any long work
+    versions = {tool: tools.version_number(tool) for tool in needed}  # finds a missing tool early
     log.info(f"compiling {design.module}")
     netlist, area = _smallest(design.verilog, design.module, family, options.target == "generic", seconds)
     figures = Report(
