@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
@@ -80,9 +80,11 @@ class _Outside:
     """A program that runs the Verilog under `harness.driver`, in a folder of its own."""
 
     batch: int
-    _command: list[str]
+    name: str
+    compiler: str
 
     def __init__(self, subject: Subject) -> None:
+        tools.command(self.compiler)  # a missing program is named before the design is compiled
         self._subject, self._folder = subject, Path(tempfile.mkdtemp(prefix="mcp2hdl-"))
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         module = subject.ports.module if subject.file is None else subject.gates.module
@@ -92,6 +94,8 @@ class _Outside:
         )
         for name, text in zip(_SOURCES, texts, strict=True):
             (self._folder / name).write_bytes(text.encode())
+        tool, *arguments = compiled(self.name, DRIVER, _SOURCES, self._folder)
+        self._command = [*tools.command(tool), *arguments]
 
     def run(self, batches: Iterable[Bits]) -> Iterator[Bits]:
         pipe, width = subprocess.PIPE, input_width(self._subject.circuit)
@@ -128,29 +132,27 @@ class _Outside:
         return np.minimum(digits[:, ::-1] - ord("0"), UNDEFINED)
 
 
-class Icarus(_Outside):
-    batch = 256
+def compiled(simulator: str, top: str, sources: Sequence[str], folder: Path) -> list[str]:
+    """Compile files of `folder` for "icarus" or "verilator". Returns a tool and arguments that run them."""
+    if simulator == "icarus":
+        arguments = ["-s", top, "-o", "design.vvp", *sources]
+        if tools.run("iverilog", ["-g2005", *arguments], folder, check=False).returncode:
+            tools.run("iverilog", ["-g2012", *arguments], folder)
+        return ["vvp", "-n", str(folder / "design.vvp")]
+    log.info("compiling the design with Verilator")
+    quiet = ["-Wno-fatal", "-Wno-lint", "-Wno-style"]
+    tools.run(
+        "verilator", ["--binary", "-j", "0", *quiet, "--top-module", top, "-o", "design", *sources], folder
+    )
+    return [str(folder / "obj_dir" / "design")]
 
-    def __init__(self, subject: Subject) -> None:
-        tools.command("iverilog")
-        super().__init__(subject)
-        self._command = [*tools.command("vvp"), "-n", str(self._folder / "design.vvp")]
-        arguments = ["-s", DRIVER, "-o", "design.vvp", *_SOURCES]
-        if tools.run("iverilog", ["-g2005", *arguments], self._folder, check=False).returncode:
-            tools.run("iverilog", ["-g2012", *arguments], self._folder)
+
+class Icarus(_Outside):
+    batch, name, compiler = 256, "icarus", "iverilog"
 
 
 class Verilator(_Outside):
-    batch = 16384
-
-    def __init__(self, subject: Subject) -> None:
-        tools.command("verilator")
-        super().__init__(subject)
-        log.info("compiling the design with Verilator")
-        quiet = ["-Wno-fatal", "-Wno-lint", "-Wno-style"]
-        arguments = ["--binary", "-j", "0", *quiet, "--top-module", DRIVER, "-o", "design", *_SOURCES]
-        tools.run("verilator", arguments, self._folder)
-        self._command = [str(self._folder / "obj_dir" / "design")]
+    batch, name, compiler = 16384, "verilator", "verilator"
 
     def run(self, batches: Iterable[Bits]) -> Iterator[Bits]:
         """Verilator has no x, so the built-in engine says where a file from elsewhere has one."""

@@ -15,6 +15,7 @@ from ...trace import Bits, Trace
 from ...wrappers import Design
 from ...wrappers.core import STEPS
 from ..counterexample import Counterexample
+from ..simulators import compiled
 from ..subject import Subject
 from ..verdict import Verdict
 from ..verification import PROOF_SECONDS, check_hardware
@@ -131,18 +132,8 @@ def _by_testbench(verdict: Verdict, design: Design, verilog: str, simulator: str
         folder = Path(name)
         for stem, text in {"design": verilog, "bench": bench + models_for(verilog)}.items():
             (folder / f"{stem}.v").write_bytes(text.encode())
-        sources, top = ["bench.v", "design.v"], f"{design.module}_tb"
-        if simulator == "icarus":
-            tools.run("iverilog", ["-s", top, "-o", "run.vvp", *sources], folder)
-            said = tools.run("vvp", ["-n", "run.vvp"], folder, check=False).stdout
-        else:
-            quiet = ["-Wno-fatal", "-Wno-lint", "-Wno-style"]
-            tools.run(
-                "verilator",
-                ["--binary", "-j", "0", *quiet, "--top-module", top, "-o", "run", *sources],
-                folder,
-            )
-            said = tools.run(str(folder / "obj_dir" / "run"), [], folder, check=False).stdout
+        tool, *arguments = compiled(simulator, f"{design.module}_tb", ["bench.v", "design.v"], folder)
+        said = tools.run(tool, arguments, folder, check=False).stdout
     verdict = replace(verdict, subject=f"{verdict.subject} in {simulator.title()}")
     if "PASS: " not in said:
         raise Fault(*said.splitlines()[:12])
