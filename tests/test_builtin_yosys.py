@@ -1,3 +1,4 @@
+import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -37,3 +38,13 @@ def test_a_time_limit_stops_only_its_own_run(tmp_path):
     for each in runs:
         with pytest.raises(TimeoutError):
             each.result()
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="there is no fork here")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_it_runs_in_a_forked_child(tmp_path):
+    folder = folder_with(tmp_path / "bad", "module m;\nassign")
+    here = builtin_yosys.run(READ, folder)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        there = pool.apply_async(builtin_yosys.run, (READ, folder)).get(60)
+    assert (there.returncode, there.stdout) == (here.returncode, here.stdout)

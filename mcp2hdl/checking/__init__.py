@@ -1,9 +1,10 @@
 """Simulating Verilog, and checking it against the reference model."""
 
+from ..diagnostics import HardwareError
 from .counterexample import Counterexample
 from .coverage import Coverage
 from .harness import testbench
-from .simulation import HardwareError, Simulation, simulate, simulate_table
+from .simulation import Simulation, simulate, simulate_table
 from .verdict import Verdict, save_counterexample
 from .verification import assert_matches, check_gates, check_hardware, verify
 

@@ -1,16 +1,19 @@
 """Run a design's Verilog on inputs."""
 
 import itertools
+import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..circuit import BIT, Circuit
-from ..diagnostics import InputError, counted
+from ..diagnostics import HardwareError, InputError, Problem, counted
+from ..files import replacing
 from ..loading import Source, load
 from ..options import Options
 from ..progress import progress
@@ -20,10 +23,6 @@ from .arrays import as_rows, bits_of, values_of
 from .model import RESET, UNDEFINED, input_width, stimulus_of, with_controls
 from .simulators import Simulator, simulator_named
 from .subject import subject_of
-
-
-class HardwareError(Exception):
-    """The Verilog cannot be run, or gave an x. The command line exits 1."""
 
 
 class Simulation:
@@ -153,24 +152,42 @@ def simulate(
 def simulate_table(
     source: Source,
     table: Path | str,
-    write: Callable[[str], object],
+    output: Path | str | TextIO,
     options: Options | None = None,
     *,
     vcd: Path | str | None = None,
-    **settings: Any,
+    simulator: str = "builtin",
+    verilog: Path | str | None = None,
 ) -> None:
-    """Stream a CSV file of inputs through a design, and pass the CSV of outputs to `write` in pieces."""
+    """Stream a CSV file of inputs through a design, and write the CSV of outputs to a file or a stream."""
     spec = load(source)
+    _refuse_to_overwrite([*spec.files, table, verilog], [output, vcd])
     chunks = _read(spec.circuit, table)
     first = next(chunks)  # a table that does not fit is refused before the design is compiled
-    results = Simulation(spec, options, **settings).stream(itertools.chain([first], chunks))
+    simulation = Simulation(spec, options, simulator=simulator, verilog=verilog)
+    with ExitStack() as stack:
+        if isinstance(output, Path | str):
+            draft = stack.enter_context(replacing(Path(output)))
+            output = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
 
-    def written() -> Iterator[Trace]:
-        for inputs, outputs in results:
-            write(format_csv(outputs, header=inputs is first))
-            yield inputs.beside(outputs)
+        def written(file: TextIO) -> Iterator[Trace]:
+            for inputs, outputs in simulation.stream(itertools.chain([first], chunks)):
+                file.write(format_csv(outputs, header=inputs is first))
+                file.flush()  # a full disk shows before the waveform takes its place
+                yield inputs.beside(outputs)
 
-    if vcd is None:
-        deque(written(), maxlen=0)
-    else:
-        write_vcd(vcd, written(), spec.circuit.name, spec.circuit.clocked)
+        if vcd is None:
+            deque(written(output), maxlen=0)
+        else:
+            write_vcd(vcd, written(output), spec.circuit.name, spec.circuit.clocked)
+
+
+def _refuse_to_overwrite(read: Iterable[object], written: Iterable[object]) -> None:
+    taken = {os.path.realpath(path) for path in read if isinstance(path, Path | str)}
+    for path in written:
+        if isinstance(path, Path | str):
+            if os.path.realpath(path) in taken or Path(path).suffix.lower() == ".toml":
+                raise InputError(
+                    Problem("this is a spec, or this run already uses it; write to another", path)
+                )
+            taken.add(os.path.realpath(path))

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ..circuit import Circuit
-from ..diagnostics import counted, suggestion
-from ..files import read_text
+from ..diagnostics import InputError, Problem, counted, suggestion
+from ..files import located
 from ..names import port_names
 from ..netlist import Hardware
 from ..options import Options
@@ -35,8 +35,13 @@ class Subject:
         self.is_ours = hardware is not None or options is not None
         self.options = hardware.options if hardware else options or Options()
         self.ports = hardware.ports if hardware else port_names(circuit, self.options)
-        given = {"hardware": hardware, "verilog": verilog, "_as_written": gates}
-        vars(self).update({name: value for name, value in given.items() if value is not None})
+        # What is given takes the place of its cached property.
+        if hardware is not None:
+            self.hardware = hardware
+        if verilog is not None:
+            self.verilog = verilog
+        if gates is not None:
+            self._as_written = gates
 
     @cached_property
     def hardware(self) -> Hardware:
@@ -69,13 +74,7 @@ class Subject:
     @cached_property
     def gates(self) -> Gates:
         """With the compiler's names for the ports."""
-        gates, ports = self._as_written, {name: port for port, name in self.aliases.items()}
-
-        def renamed(words: Mapping[str, Literals]) -> dict[str, Literals]:
-            return {ports.get(name, name): word for name, word in words.items()}
-
-        inputs, outputs, undefined = map(renamed, (gates.inputs, gates.outputs, gates.undefined))
-        return replace(gates, inputs=inputs, outputs=outputs, undefined=undefined)
+        return renamed(self._as_written, {name: port for port, name in self.aliases.items()})
 
     @property
     def hints(self) -> Hardware | None:
@@ -146,12 +145,29 @@ class Subject:
         return any(depends[node] for node in read)
 
 
+def renamed(gates: Gates, ports: Mapping[str, str]) -> Gates:
+    inputs, outputs, undefined = (
+        {ports.get(name, name): word for name, word in words.items()}
+        for words in (gates.inputs, gates.outputs, gates.undefined)
+    )
+    return replace(gates, inputs=inputs, outputs=outputs, undefined=undefined)
+
+
+def verilog_text(path: Path) -> str:
+    """Verilog is ASCII, and no tool minds what code page its comments are in."""
+    with located(path):
+        text = path.read_text(encoding="utf-8-sig", errors="backslashreplace")
+    if "\0" in text:
+        raise InputError(Problem("this is not UTF-8 text; save the file as UTF-8", path))
+    return text
+
+
 def subject_of(circuit: Circuit, options: Options | None, verilog: Path | str | None) -> Subject:
     """A file is taken to have the options in its header, unless others are given."""
     if verilog is None:
         return Subject(circuit, options or Options())
     from ..gateware import options_in
 
-    text = read_text(Path(verilog))
+    text = verilog_text(Path(verilog))
     options = options_in(text) if options in (None, Options()) else options
     return Subject(circuit, options, verilog=text, file=Path(verilog))

@@ -120,8 +120,8 @@ def _search(verdict: Verdict, subject: Subject, prove: bool, seconds: float) -> 
     comparison, no_proof = Comparison(subject), None
 
     def passed(strength: Strength, method: str) -> Verdict:
-        found = {"vectors": comparison.vectors, "coverage": comparison.tally.coverage()}
-        return replace(verdict, strength=strength, method=method, **found)  # type: ignore[arg-type]
+        vectors, coverage = comparison.vectors, comparison.tally.coverage()
+        return replace(verdict, strength=strength, method=method, vectors=vectors, coverage=coverage)
 
     for seed, effort in enumerate((QUICK, THOROUGH) if prove else (THOROUGH // 4,)):
         failure, everything = comparison.exhaust(effort)

@@ -33,8 +33,9 @@ def command(
 ) -> None:
     """Mark a folder of students' specs or Verilog against a spec or a table.
 
-    Each file or subfolder of FOLDER is one submission, and gets pass or fail with the reason. Submissions
-    are only read, and cannot reach other files. The exit status is 0 however many fail.
+    Each file, zip file or subfolder of FOLDER is one submission, and gets pass or fail with the reason.
+    FOLDER may also be one answer. Submissions are only read, and cannot reach other files. The exit
+    status is 0 however many fail.
 
     \b
     Example:

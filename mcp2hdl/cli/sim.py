@@ -1,11 +1,8 @@
-from contextlib import ExitStack
-from functools import partial
+import sys
 from pathlib import Path
 
 import click
 
-from ..diagnostics import InputError, Problem
-from ..files import replacing
 from ..options import Options
 from ._shared import PATH, hardware_options
 from ._simulators import simulator_option, verilog_option
@@ -40,21 +37,6 @@ def command(
     Example:
       mcp2hdl sim latch --inputs presses.csv --vcd latch.vcd
     """
-    from ..checking import HardwareError, simulate_table
-    from ..loading import load
+    from ..checking import simulate_table
 
-    loaded = load(spec)
-    taken = {path.resolve() for path in (*loaded.files, inputs, verilog) if path}
-    for path in filter(None, (output, vcd)):
-        if path.resolve() in taken:
-            raise InputError(Problem("this run already uses this file; write to another", path))
-        taken.add(path.resolve())
-    try:
-        with ExitStack() as stack:
-            draft = output and stack.enter_context(replacing(output))
-            file = stack.enter_context(draft.open("w", encoding="utf-8", newline="")) if draft else None
-            write = partial(click.echo, file=file, nl=False)
-            simulate_table(loaded, inputs, write, options, vcd=vcd, simulator=simulator, verilog=verilog)
-    except HardwareError as error:
-        click.echo(f"error: {error}", err=True)
-        raise SystemExit(1) from None
+    simulate_table(spec, inputs, output or sys.stdout, options, vcd=vcd, simulator=simulator, verilog=verilog)

@@ -23,7 +23,7 @@ def grade(
     outputs: Sequence[str] = (),
     allow_verilog: bool = False,
 ) -> list[Mark]:
-    """Mark each file and each subfolder of `folder`, and save the marks as the CSV file `output`.
+    """Mark each file and subfolder of `folder`, or one file, and save the marks as the CSV file `output`.
 
     solution: a spec, or a table in a .csv, .tsv or .txt file.
     outputs: the ports or columns that are marked, where those are not all of the solution's outputs.

@@ -1,9 +1,8 @@
 """What the teacher has set, and whether some gates do it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from ..readback import Gates
 from ..spec import Spec, unmet_expectations
 from ..spec.expectations import Cases
 from ..trace import Trace
+from .ports import port_faults
 from .tables import SUFFIXES, Table, read_table
 
 _SHOWN_TICKS, _SHOWN_PORTS = 20, 12
@@ -53,33 +53,13 @@ class Exercise:
             circuit = Circuit(circuit.name, circuit.inputs, outputs, circuit.elements, circuit.timing)
         return cls(circuit, spec.files)
 
-    def respelt(self, gates: Gates) -> Gates:
-        """A table's header may have another letter case than the ports, as it may everywhere."""
-        ports = port_names(self.circuit)
-        wanted = {*ports.inputs.values(), *ports.outputs.values()}
-        missing = wanted - {*gates.inputs, *gates.outputs}
-        spellings = {port.casefold(): port for port in sorted(missing) if self.table is not None}
-        names = {
-            port: port if port in wanted else spellings.pop(port.casefold(), port)
-            for port in (*gates.inputs, *gates.outputs)
-        }
-        inputs, outputs, undefined = (
-            {names[port]: bits for port, bits in each.items()}
-            for each in (gates.inputs, gates.outputs, gates.undefined)
-        )
-        return replace(gates, inputs=inputs, outputs=outputs, undefined=undefined)
-
-    def fitted_to(self, gates: Gates) -> Circuit:
+    def fitted_to(self, gates: Gates, is_spec: bool) -> Circuit:
         """The circuit that these gates should match. Raises `WrongAnswer` unless they have its ports."""
         circuit, ports = self.circuit, port_names(self.circuit)
         if self.table is not None:
             found, named = {**gates.inputs, **gates.outputs}, {**ports.inputs, **ports.outputs}
             circuit = self.table.stand_in({name: len(found.get(port, ())) for name, port in named.items()})
-        subject = Subject(circuit, gates=gates)
-        faults = _port_faults("input", subject.input_widths, gates.inputs)
-        spare = [port for port in gates.inputs if port not in subject.input_widths]
-        faults = faults or [f"it has an input {port}, and the exercise does not" for port in spare]
-        if faults := faults + _port_faults("output", subject.output_widths, gates.outputs):
+        if faults := port_faults(Subject(circuit, gates=gates), gates, is_spec):
             raise WrongAnswer("; ".join(faults))
         return circuit
 
@@ -103,19 +83,6 @@ class Exercise:
         if verdict.strength == "sampled":
             return "sampled", f"right on {verdict.method}; not proved for the rest"
         return "proved", "right on every " + ("sequence of inputs" if circuit.clocked else "input")
-
-
-def _port_faults(kind: str, wanted: Mapping[str, int], present: Mapping[str, Any]) -> list[str]:
-    faults = []
-    for port, width in wanted.items():
-        if port not in present:
-            near = suggestion(port, present.keys() - wanted.keys()).replace("; did you mean", ", only")
-            faults.append(f"it has no {kind} {port!r}{near.rstrip('?')}")
-        elif len(present[port]) != width:
-            faults.append(
-                f"its {kind} {port!r} has {counted(len(present[port]), 'bit')}, and needs {width:,}"
-            )
-    return faults
 
 
 def _run_table(table: Table, subject: Subject) -> str:

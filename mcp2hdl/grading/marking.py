@@ -9,13 +9,15 @@ from pathlib import Path
 from ..circuit import Circuit
 from ..diagnostics import InputError, Problem
 from ..names import port_names
-from ..readback import Gates
+from ..readback import Gates, read_verilog
+from .archives import unpacked
 from .exercise import Exercise, WrongAnswer
 from .limits import Limits, largest_weight, neuron_count
 from .marks import Mark
+from .ports import spec_ports, verilog_ports
 from .reading import read_circuit, read_gates
 from .spec_gates import gates_of
-from .submissions import SPEC, Submission
+from .submissions import SPEC, Submission, suffix_of
 
 _SHOWN_PROBLEMS = 3
 _NO_NEURONS = "its outputs are right, but limits on neurons and weights cannot be checked in Verilog"
@@ -25,9 +27,9 @@ def mark(exercise: Exercise, submission: Submission, limits: Limits, allow_veril
     found = Mark(submission.name, False, "")
     faults: list[str] = []
     try:
-        circuit, gates = _read(exercise, submission)
-        gates = exercise.respelt(gates)
-        wanted = exercise.fitted_to(gates)
+        with unpacked(submission) as submission:
+            circuit, gates = _read(exercise, submission)
+        wanted = exercise.fitted_to(gates, is_spec=circuit is not None)
         if circuit is not None:
             shapes = {port: wanted.inputs[name] for name, port in port_names(wanted).inputs.items()}
             in_its_order = [shapes[port] for port in gates.inputs if port in shapes]
@@ -49,15 +51,15 @@ def mark(exercise: Exercise, submission: Submission, limits: Limits, allow_veril
 
 def _read(exercise: Exercise, submission: Submission) -> tuple[Circuit | None, Gates]:
     files, ports = submission.files(), port_names(exercise.circuit)
-    if files[0].suffix.lower() not in SPEC:
+    any_case = exercise.table is not None  # as a table's header may have everywhere
+    if suffix_of(files[0]) not in SPEC:
         named = [*ports.inputs.values(), *ports.outputs.values()]
-        return None, read_gates(submission, files, ports.module, named)
+        return None, verilog_ports(read_gates(submission, files, ports.module, named), ports, any_case)
     names = [exercise.circuit.name, *(path.stem for path in exercise.files[:1])]
     circuit = read_circuit(submission, files, [name.casefold() for name in names])
     if circuit.clocked and not ports.controls:
         raise WrongAnswer("it has delays, and the exercise has none")
-    own_ports = replace(port_names(circuit, module=ports.module), controls=ports.controls)
-    return circuit, gates_of(circuit, own_ports)
+    return circuit, gates_of(circuit, spec_ports(circuit, ports, any_case))
 
 
 def _briefly(problem: Problem, submission: Submission) -> str:
@@ -73,7 +75,9 @@ def _briefly(problem: Problem, submission: Submission) -> str:
 def serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
-    exercise, limits, allow_verilog = pickle.load(requests)
+    exercise, limits, allow_verilog, expects_verilog = pickle.load(requests)
+    if expects_verilog:  # where no cache can be written, each process compiles Yosys, on nobody's time
+        read_verilog("module ready (output y); endmodule")
     reply = None
     while True:
         pickle.dump(reply, replies)

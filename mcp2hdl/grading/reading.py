@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ..checking.subject import verilog_text
 from ..circuit import Circuit
 from ..diagnostics import InputError, Problem
-from ..files import read_text
 from ..loading import load
 from ..readback import Gates, read_verilog
 from ..spec.reading import real_path
-from .submissions import MAX_BYTES, Submission
+from .submissions import MAX_BYTES, Submission, undecided
 
 _TESTBENCH = re.compile(r"(?i)(^|[_.-])(tb|test|testbench)($|[_.-])|_cells$")
 _INCLUDE = re.compile(r'\s*`include\s*"([^"\0]+)"\s*(//.*)?')
@@ -26,15 +26,16 @@ def read_circuit(submission: Submission, files: list[Path], names: Collection[st
     parts = {real_path(path) for spec in specs.values() for path in spec.files[1:]}
     outermost = [path for path in files if real_path(path) not in parts]
     if len(outermost) != 1:
-        listed = ", ".join(path.name for path in outermost[:8])
-        raise InputError(f"any of {listed} could be the answer; hand in one of them")
+        raise undecided(outermost)
     return specs[outermost[0]].circuit
 
 
 def read_gates(submission: Submission, files: list[Path], top: str, ports: Collection[str]) -> Gates:
     """Yosys can open no file, so the design's files and those that they include are joined for it."""
     designs = [path for path in files if not _TESTBENCH.search(path.stem)] or files
-    included = {each for path in designs for each in _included(submission, path, read_text(path).split("\n"))}
+    included = {
+        each for path in designs for each in _included(submission, path, verilog_text(path).split("\n"))
+    }
     seen: set[Path] = set()
     lines = [
         line
@@ -60,7 +61,7 @@ def _lines(submission: Submission, path: Path, seen: set[Path]) -> Iterator[Sour
     if real_path(path) in seen:
         return
     seen.add(real_path(path))
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(verilog_text(path).split("\n"), 1):
         if target := next(_included(submission, path, [line]), None):
             yield from _lines(submission, target, seen)
         else:

@@ -1,7 +1,7 @@
 """Which files of a class's folder are whose, and which of them each submission may read."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,14 +10,25 @@ from ..files import located
 from ..spec.reading import real_path
 
 SPEC, VERILOG = (".toml",), (".v", ".sv")
-MAX_BYTES = 20_000_000
+MAX_BYTES, MAX_ARCHIVE_BYTES = 20_000_000, 100_000_000
 _SUPPORTING = (".csv", ".npy", ".vh", ".svh")
-_CLUTTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini", "readme", "readme.md", "readme.txt")
-_MOST_FILES = 2000
+_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "pyproject.toml"}
+_CLUTTER |= {"readme", "readme.md", "readme.txt"}
+MOST_FILES = 2000
 
 
 def _is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _CLUTTER
+
+
+def suffix_of(path: Path) -> str:
+    """Notepad saves xor.toml as xor.toml.txt, and Windows hides that."""
+    return Path(path.name.lower().removesuffix(".txt")).suffix
+
+
+def is_used(path: Path) -> bool:
+    """Whether marking may need a file of this name."""
+    return suffix_of(path) in (*SPEC, *VERILOG, *_SUPPORTING) or path.suffix.lower() in (".txt", ".tsv")
 
 
 @dataclass(frozen=True)
@@ -48,11 +59,22 @@ class Submission:
             path for path in self._everything() if real_path(path) not in self.private or path.is_symlink()
         ]
         for suffixes in SPEC, VERILOG:
-            if files := [path for path in found if path.suffix.lower() in suffixes]:
+            if files := [path for path in found if suffix_of(path) in suffixes]:
                 for path in files:
                     self._check(path)
                 return files
         raise InputError("there is no spec (.toml) and no Verilog (.v or .sv) in it")
+
+    def archive(self) -> Path | None:
+        """Its zip file, if it has one and nothing else that can be marked."""
+        found = self._everything()
+        archives = [path for path in found if path.suffix.lower() == ".zip"]
+        if not archives or any(suffix_of(path) in (*SPEC, *VERILOG) for path in found):
+            return None
+        if len(archives) > 1:
+            raise undecided(archives)
+        self._check(archives[0], MAX_ARCHIVE_BYTES)
+        return archives[0]
 
     def _everything(self) -> list[Path]:
         if self.path.is_symlink():
@@ -61,23 +83,38 @@ class Submission:
         for folder, folders, names in os.walk(self.path):
             folders[:] = sorted(name for name in folders if not _is_clutter(name))
             found += [Path(folder, name) for name in sorted(names) if not _is_clutter(name)]
-            if len(found) > _MOST_FILES:
-                raise InputError(f"it has more than {_MOST_FILES:,} files")
+            if len(found) > MOST_FILES:
+                raise InputError(f"it has more than {MOST_FILES:,} files")
         return found
 
-    def _check(self, path: Path) -> None:
+    def _check(self, path: Path, limit: int = MAX_BYTES) -> None:
         if not self.may_read(path):
             raise InputError(Problem("this is a link to a file outside the submission", path))
         if not path.is_file():
             raise InputError(Problem("this is not an ordinary file", path))
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(Problem(f"this is larger than the limit of {MAX_BYTES:,} bytes", path))
+        if path.stat().st_size > limit:
+            raise InputError(Problem(f"this is larger than the limit of {limit:,} bytes", path))
+
+
+def undecided(candidates: Sequence[Path]) -> InputError:
+    listed = ", ".join(path.name for path in candidates[:8])
+    return InputError(f"any of {listed} could be the answer; hand in one of them")
 
 
 def find_submissions(folder: Path, private: Iterable[Path]) -> list[Submission]:
-    """Everything in the folder but the teacher's files, clutter, and the weights beside a submission."""
+    """Everything in the folder but the teacher's files, clutter, and the weights beside a submission.
+
+    One spec or Verilog file stands for a class of one.
+    """
     hidden = frozenset(map(real_path, private))
     with located(folder):
+        if folder.is_file() and suffix_of(folder) in (*SPEC, *VERILOG):
+            around = find_submissions(folder.parent, hidden)
+            return [each for each in around if each.path.name == folder.name]
+        if folder.is_file():
+            raise InputError(
+                Problem("give one spec or Verilog file, or a folder; unpack a zip file first", folder)
+            )
         entries = [real_path(folder) / path.name for path in folder.iterdir() if not _is_clutter(path.name)]
         entries = sorted(
             (path for path in entries if path not in hidden), key=lambda p: (p.name.casefold(), p)

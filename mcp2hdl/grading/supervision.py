@@ -22,7 +22,7 @@ from ..readback import read_verilog
 from .exercise import Exercise
 from .limits import Limits
 from .marks import Mark
-from .submissions import VERILOG, Submission
+from .submissions import VERILOG, Submission, suffix_of
 
 _MOST_WORKERS = 4
 _SUBMISSIONS_PER_WORKER = 4
@@ -111,7 +111,10 @@ class _Worker:
 def mark_all(
     exercise: Exercise, submissions: Sequence[Submission], limits: Limits, allow_verilog: bool
 ) -> list[Mark]:
-    _warm_up(submissions)
+    if expects_verilog := any(map(_may_be_verilog, submissions)):
+        with contextlib.suppress(InputError):
+            read_verilog(_WARM_UP, "top")  # Yosys is compiled on first use, which is no student's time
+    setup = exercise, limits, allow_verilog, expects_verilog
     waiting, marks, cancelled = deque(enumerate(submissions)), {}, threading.Event()
     count = min(_MOST_WORKERS, os.cpu_count() or 1, -(-len(submissions) // _SUBMISSIONS_PER_WORKER))
 
@@ -123,7 +126,7 @@ def mark_all(
                     index, submission = waiting.popleft()
                 except IndexError:
                     return
-                worker = worker or _Worker((exercise, limits, allow_verilog), scratch, cancelled)
+                worker = worker or _Worker(setup, scratch, cancelled)
                 try:
                     marks[index] = worker.mark(submission, limits)
                 except _Stopped as error:
@@ -148,13 +151,8 @@ def mark_all(
     return [marks[index] for index in range(len(submissions))]
 
 
-def _warm_up(submissions: Sequence[Submission]) -> None:
-    """Yosys is compiled on first use, which must not count as some student's time."""
-    for submission in submissions:
-        with contextlib.suppress(InputError, OSError):
-            if submission.files()[0].suffix.lower() in VERILOG:
-                break
-    else:
-        return
-    with contextlib.suppress(InputError):
-        read_verilog(_WARM_UP, "top")
+def _may_be_verilog(submission: Submission) -> bool:
+    try:
+        return bool(submission.archive()) or suffix_of(submission.files()[0]) in VERILOG
+    except (InputError, OSError):
+        return False

@@ -105,7 +105,7 @@ def _fitted(circuit: Circuit, learners: dict[str, tuple[Path, Any]], fit: Fit | 
             if isinstance(element, Neuron) and element.name in learners:
                 if fit is None:
                     raise InputError("a threshold cannot be learned from data here; write it as a number")
-                threshold = fit(*learners[element.name], *_columns(element, circuit))
+                threshold = fit(*learners[element.name], *data_columns(element, circuit))
                 element = replace(element, threshold=threshold)
         except InputError as error:
             key = (*element.key, "threshold")
@@ -116,7 +116,7 @@ def _fitted(circuit: Circuit, learners: dict[str, tuple[Path, Any]], fit: Fit | 
     return Circuit(circuit.name, circuit.inputs, circuit.outputs, elements, circuit.timing)
 
 
-def _columns(neuron: Neuron, circuit: Circuit) -> tuple[dict[str, int], list[str]]:
+def data_columns(neuron: Neuron, circuit: Circuit) -> tuple[dict[str, int], list[str]]:
     """The neuron's weights and vetoes by the names of data columns: one for each item of a bus."""
 
     def items(reference: str) -> list[str]:

@@ -44,7 +44,7 @@ class SpecWriter:
         top["outputs"] = circuit.outputs
         lines = [*comment_lines(comment), *table_lines("", top)]
         for element in circuit.elements:
-            lines += table_lines(f"[{element.kind}.{key_text(element.name)}]", self._table(element))
+            lines += table_lines(f"[{element.kind}.{key_text(element.name)}]", self.table(element))
         for expectation in spec.expectations:
             named = {"name": expectation.name} if expectation.name else {}
             lines += table_lines("[[expect]]", {**named, **_expected(expectation)})
@@ -59,7 +59,8 @@ class SpecWriter:
             ]
         return "\n".join(lines) + "\n"
 
-    def _table(self, element: Element) -> dict[str, Any]:
+    def table(self, element: Element) -> dict[str, Any]:
+        """The keys of an element. A subclass may change them."""
         table: dict[str, Any] = {}
         for field in fields(element)[1:]:
             key, value = field.name, getattr(element, field.name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..circuit import Neuron
 from ..spec import Spec
-from ..spec.circuit_tables import _columns
+from ..spec.circuit_tables import data_columns
 from .units import Unit
 
 
@@ -18,7 +18,7 @@ def loss_curves(spec: Spec, units: Sequence[Unit]) -> dict[Unit, Sequence[tuple[
         if name in spec.fitted:
             from ..learning import threshold_losses
 
-            curves[unit] = threshold_losses(*spec.fitted[name], *_columns(unit.element, circuit))
+            curves[unit] = threshold_losses(*spec.fitted[name], *data_columns(unit.element, circuit))
         elif encoder is not None and encoder.losses and name == (encoder.output or circuit.outputs[0]):
             curves[unit] = sorted(encoder.losses)
     return curves

@@ -41,8 +41,8 @@ class _Holes(SpecWriter):
         super().__init__(stem, math.inf)
         self.form_numbers = form_numbers
 
-    def _table(self, element: Element) -> dict[str, Any]:
-        table = super()._table(element)
+    def table(self, element: Element) -> dict[str, Any]:
+        table = super().table(element)
         if not isinstance(element, Weighted):
             return table
         kept = {key: value for key, value in table.items() if key not in _NUMBERS}

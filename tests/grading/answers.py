@@ -1,5 +1,8 @@
 """Answers to exercises, right and wrong."""
 
+import io
+import zipfile
+
 from mcp2hdl.examples import example_paths
 
 PORTS = 'inputs = ["b", "a"]\noutputs = ["y"]\n'
@@ -27,3 +30,11 @@ def verilog(body, ports="input a, input b, output y"):
 
 def results(marks):
     return {mark.submission: "pass" if mark.passed else mark.reason for mark in marks}
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()

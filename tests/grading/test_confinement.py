@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from mcp2hdl import Limits, grade
-from tests.grading.answers import PORTS, XOR, XOR_FROM_A_FILE, XOR_FROM_A_PART, results, verilog
+from tests.grading.answers import PORTS, XOR, XOR_FROM_A_FILE, XOR_FROM_A_PART, results, verilog, zipped
 
 ROM = 'reg rom [0:3];\ninitial $readmemb("FILE", rom);\nassign y = rom[{a, b}];'
 ENDLESS = "integer i;\nreg r;\nalways @* for (i = 0; i < 2; i = i) r = a;\nassign y = r;"
@@ -135,7 +135,7 @@ def test_a_broken_huge_or_endless_one_fails_alone_and_leaves_no_process(handed_i
     assert "larger than the limit" in found["2.toml"]
     assert "took over 1.5 s" in found["3.v"]
     assert found["4.toml"] == "pass"
-    assert len(started) > 2
+    assert len(started) >= 2
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(started, 1)[1])
 
 
@@ -145,3 +145,19 @@ def test_one_that_takes_too_much_memory_fails_alone(handed_in):
     found = results(grade("xor", folder, limits=Limits(megabytes=150)))
     assert "took over 150 MB" in found["1.toml"]
     assert found["2.toml"] == "pass"
+
+
+def test_a_zip_file_stays_in_its_place_and_within_its_size(handed_in, secrets):
+    folder = handed_in(
+        {
+            "up.zip": zipped({"../../../made.toml": XOR, f"{secrets.as_posix()}/made.toml": XOR}),
+            "reads.zip": zipped(
+                {"xor.toml": XOR_FROM_A_PART.replace("FILE", (secrets / "key.toml").as_posix())}
+            ),
+            "huge.zip": zipped({"xor.toml": XOR, "w.csv": bytes(100_000_001)}),
+        }
+    )
+    found = results(grade("xor", folder))
+    assert not list(secrets.rglob("made.toml"))
+    assert "is not among the files" in found["reads.zip"]
+    assert "it holds over" in found["huge.zip"]

@@ -10,7 +10,16 @@ from mcp2hdl import Circuit, InputError, Limits, Mark, Neuron, format_marks, gra
 from mcp2hdl.grading.exercise import Exercise
 from mcp2hdl.grading.marking import mark
 from mcp2hdl.grading.submissions import find_submissions
-from tests.grading.answers import PORTS, XOR, XOR_FROM_A_FILE, XOR_FROM_A_PART, example, results, verilog
+from tests.grading.answers import (
+    PORTS,
+    XOR,
+    XOR_FROM_A_FILE,
+    XOR_FROM_A_PART,
+    example,
+    results,
+    verilog,
+    zipped,
+)
 
 
 def marked(solution, folder, outputs=(), allow_verilog=False, **limits):
@@ -257,3 +266,51 @@ def test_bad_arguments(arguments, message, handed_in, cli):
     result = cli("grade", "xor", *arguments)
     assert (result.exit_code, Path("class/ada.toml").read_text()) == (2, XOR)
     assert message in result.stderr
+
+
+def test_names_that_verilog_cannot_hold_are_not_confused(handed_in):
+    def spec(inputs, excite, veto):
+        neuron = f'neuron."выход" = {{ excite = "{excite}", veto = "{veto}", threshold = 1 }}'
+        return f'inputs = {json.dumps(inputs)}\noutputs = ["выход"]\n{neuron}'
+
+    light, sound = "свет", "звук"
+    folder = handed_in(
+        {
+            "key.toml": spec([light, sound], light, sound),
+            "reordered.toml": spec([sound, light], light, sound),
+            "swapped.toml": spec([sound, light], sound, light),
+            "misnamed.toml": spec([light, "шум"], light, "шум"),
+        }
+    )
+    found = results(marked(folder / "key.toml", folder))
+    assert "выход should be" in found.pop("swapped.toml")
+    assert found == {"reordered.toml": "pass", "misnamed.toml": "it has no input 'звук'"}
+
+
+def test_answers_as_students_hand_them_in(handed_in):
+    right = verilog("assign y = a ^ b;")
+    folder = handed_in(
+        {
+            "notepad.toml.txt": XOR,
+            "windows.v": f"// Müller\n{right}".encode("cp1252"),
+            "wide.v": right.encode("utf-16"),
+            "ada.zip": zipped(
+                {"hw/xor.toml": XOR_FROM_A_FILE.replace("FILE", "w.csv"), "hw/w.csv": "1,1\n1,1"}
+            ),
+            "bo_123_file/hw.zip": zipped({"top.v": right, "__MACOSX/._top.v": "?", "report.pdf": ""}),
+            "cy.zip": zipped({"xor.toml": XOR + "oops"}),
+            "cut.zip": zipped({"xor.toml": XOR})[:-30],
+            "di/pyproject.toml": "[project]",
+            "di/mine.toml": XOR,
+        }
+    )
+    found = results(marked("xor", folder))
+    assert found.pop("cy.zip").startswith("it cannot be read: cy.zip/xor.toml, line 6: ")
+    assert "cut.zip: this cannot be unpacked" in found.pop("cut.zip")
+    assert "not UTF-8" in found.pop("wide.v")
+    assert list(found.values()) == ["pass"] * 5
+
+
+def test_one_file_is_a_class_of_one(handed_in):
+    folder = handed_in({"ada.toml": XOR, "bo.toml": example("or")})
+    assert results(marked("xor", folder / "ada.toml")) == {"ada.toml": "pass"}
