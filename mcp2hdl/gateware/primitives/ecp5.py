@@ -1,5 +1,6 @@
 """Lattice ECP5. Each half of a CCU2C propagates by its LUT4, and generates by its lowest four bits."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,12 @@ from ..wires import Wires
 from .pins import tied, widened
 
 _IDLE = Position(0, 0, 0, has_total=False), (), None
+_NAMED_TABLE = re.compile(r"LUT4 #\(\s+\.INIT\((\S+)\)\s+\)(?= \S+ +\(\s+\.A\()")
+
+
+def for_every_tool(verilog: str) -> str:
+    """A LUT4's table is `INIT` to Yosys and `init` to Diamond, so it is given by position."""
+    return _NAMED_TABLE.sub(r"LUT4 #(\1)", verilog)
 
 
 def emit(wires: Wires, cells: Sequence[Table | Chain]) -> None:
