@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal
@@ -137,12 +138,12 @@ class Regrouping:
     taken: int
     given: int
 
-    @property
+    @cached_property
     def _per_chunk(self) -> tuple[int, int]:
         chunk = min(math.lcm(self.taken, self.given), self.bits)
         return ceiling(chunk, self.taken), ceiling(chunk, self.given)
 
-    @property
+    @cached_property
     def _padded(self) -> int:
         return ceiling(self.bits, self.taken * self._per_chunk[0]) * self._per_chunk[0]
 

@@ -107,7 +107,7 @@ class Design:
         """Of the frames on a UART."""
         return Layout.of(self.circuit, self.options.writable, self.thresholds)
 
-    @property
+    @cached_property
     def latency(self) -> int:
         """Ticks from a row, or its last beat, to its result's first. A UART's own time is left out."""
         if self.schedule:
@@ -115,7 +115,7 @@ class Design:
         stages = self.hardware.latency if self.options.pipelined and self.hardware else 0
         return stages + UNROLLED_DELAY * self.streams
 
-    @property
+    @cached_property
     def ticks_per_result(self) -> int:
         """When rows come without a pause and results are taken at once. On a UART, with no byte escaped."""
         if not self.streams:

@@ -5,6 +5,7 @@ tick where something that it reads has changed.
 """
 
 import functools
+import itertools
 import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from ..engine import Engine, Packed, needed_by, pack, unpack
 from .memories import Memory
 
 _SMALL_BLOCK, _REMEMBERED = 24, 1 << 20
+_PLACES = 2.0 ** np.arange(64)  # as floats, since only their products are fast
 
 
 class Fault(HardwareError):
@@ -60,8 +62,7 @@ class Machine:
         groups = [each for each in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1) if len(each)]
         words = [*gates.inputs.values(), *(gates.state[each] for each in groups)]
         self._sources = np.concatenate(words)
-        ends = np.cumsum([len(word) for word in words]).tolist()
-        self._spans = [_Span(slice(end - len(word), end)) for word, end in zip(words, ends, strict=True)]
+        self._spans = [*map(_Span, _side_by_side(words))]
         self._initial = np.concatenate(
             [np.zeros(len(self._sources) - len(order), np.uint8), gates.initial[order]]
         )
@@ -78,7 +79,9 @@ class Machine:
             for each in memories
             for pins in each.writes
         }
-        self._outputs = {port: len(gates.outputs[port]) for port in outputs}
+        self._outputs = dict(
+            zip(outputs, _side_by_side([gates.outputs[port] for port in outputs]), strict=True)
+        )
         self._show = self._block(
             np.concatenate([side[port] for side in (gates.outputs, gates.undefined) for port in outputs])
         )
@@ -98,9 +101,8 @@ class Machine:
         self.ticks = 0
         self._values = pack(np.repeat(self._initial[:, None], self.lanes, axis=1))
         self._due, self._shown = set(self._blocks), dict[str, Bits]()
-        self._contents = {
-            each: np.repeat(each.contents[None], self.lanes if each.writes else 1, axis=0)
-            for each in self._memories
+        self._contents = {  # a row for each bit, and a column for each word of each lane that can differ
+            each: np.tile(each.contents.T, self.lanes if each.writes else 1).copy() for each in self._memories
         }
 
     def drive(self, ports: Mapping[str, Any]) -> None:
@@ -123,20 +125,20 @@ class Machine:
         for block in due & self._reads.keys():
             due.remove(block)
             memory, pins = self._reads[block]
-            contents, address = self._contents[memory], self._numbers(block.run(self._values))
-            words = contents[
-                np.arange(self.lanes) % len(contents), np.minimum(address, contents.shape[1] - 1)
-            ]
-            self._store(self._inputs[pins["DATA"]], pack(words.T))
+            words = self._contents[memory].take(self._columns(memory, block.run(self._values)), 1)
+            self._store(self._inputs[pins["DATA"]], pack(words))
         if self._show in due:
             due.remove(self._show)
-            values, doubts = np.split(unpack(self._show.run(self._values), self.lanes), 2)
-            pieces = np.split(values & ~doubts | doubts << 1, np.cumsum([*self._outputs.values()])[:-1])
-            self._shown = dict(zip(self._outputs, pieces, strict=True))
+            values, doubts = unpack(self._show.run(self._values), self.lanes).reshape(2, -1, self.lanes)
+            shown = values & ~doubts | doubts << 1
+            self._shown = {port: shown[rows] for port, rows in self._outputs.items()}
         return self._shown
 
-    def _numbers(self, packed: Packed) -> NDArray[np.intp]:
-        return (1 << np.arange(len(packed))) @ unpack(packed, self.lanes)
+    def _columns(self, memory: Memory, address: Packed) -> NDArray[np.intp]:
+        """Where each lane's word is in the memory's contents."""
+        depth, bits = len(memory.contents), unpack(address, self.lanes)
+        words = np.minimum(_PLACES[: len(bits)] @ bits, depth - 1).astype(np.intp)
+        return words + depth * np.arange(self.lanes) if memory.writes else words
 
     def tick(self) -> None:
         self.outputs()
@@ -183,12 +185,16 @@ class Machine:
         return block.courses[key]
 
     def _write(self, memory: Memory, pins: Packed) -> None:
-        contents, (depth, width) = self._contents[memory], memory.contents.shape
+        contents, width = self._contents[memory], memory.contents.shape[1]
         if pins[:width].any():
-            enable, data = (unpack(each, self.lanes).T for each in np.split(pins[: 2 * width], 2))
-            place = np.arange(self.lanes), np.minimum(self._numbers(pins[2 * width :]), depth - 1)
-            contents[place] = np.where(enable, data, contents[place])
+            enable, data = unpack(pins[: 2 * width], self.lanes).reshape(2, width, -1)
+            columns = self._columns(memory, pins[2 * width :])
+            contents[:, columns] = np.where(enable, data, contents.take(columns, 1))
             self._due.update(block for block, (read, _) in self._reads.items() if read is memory)
+
+
+def _side_by_side(words: Sequence[Literals]) -> Iterator[slice]:
+    return itertools.starmap(slice, itertools.pairwise(itertools.accumulate(map(len, words), initial=0)))
 
 
 def _as_integer(flags: Any) -> int:

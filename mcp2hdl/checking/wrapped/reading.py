@@ -4,10 +4,11 @@ from pathlib import Path
 
 from ...diagnostics import counted
 from ...wrappers import Design
-from .drivers import Plain, Stream
+from .drivers import Plain
 from .machine import Fault, Machine
 from .memories import read_with_memories
 from .serial import Serial
+from .streams import Stream
 
 
 def driver_of(design: Design, verilog: str, file: Path | None, lanes: int) -> Plain:

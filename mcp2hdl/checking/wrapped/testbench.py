@@ -14,9 +14,9 @@ from ...trace import Bits
 from ...wrappers import Design
 from ...wrappers.thresholds import data_width
 from ..harness import literal
-from .drivers import as_beats
 from .script import Reset, Rows, Script, Step, Write
 from .serial import exchanges, longest_silence
+from .streams import as_beats
 
 _WORK, _ROWS = 1_000_000, (2, 256)
 _HIGH = "ce", "uart_rx"
