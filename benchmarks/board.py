@@ -18,7 +18,7 @@ import click
 import numpy as np
 
 from benchmarks.pages import table
-from benchmarks.virtual_board import Wire, netlist_wire, serial_port
+from benchmarks.virtual_board import PTY_BAUD, Wire, netlist_wire, serial_port
 from benchmarks.workloads import seeded
 from mcp2hdl import Options, Spec, bitstream, import_file, predict, save
 from mcp2hdl.encoder import Cuts, Encoder
@@ -78,7 +78,15 @@ def main(onnx: Path | None, mnist: Path | None, folds: tuple[str, ...], rows: in
         save(spec, folder / "spec.toml")
         np.save(folder / "rows.npy", data)
         with netlist_wire(made, folder, "verilator") as wire, serial_port(_losing_bytes(wire)) as port:
-            words = ["predict", "spec.toml", "rows.npy", "--port", port, "--timeout", "120"]
+            words = [
+                "predict",
+                "spec.toml",
+                "rows.npy",
+                "--port",
+                port,
+                f"--baud={PTY_BAUD}",
+                "--timeout=120",
+            ]
             said = subprocess.check_output([sys.executable, "-m", "mcp2hdl", *words], cwd=folder, text=True)
     labels = np.array(said.splitlines())
     agreed = (labels == format_labels(predict(spec, data)).splitlines()).sum()

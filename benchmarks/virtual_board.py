@@ -19,6 +19,9 @@ from mcp2hdl.checking.wrapped.serial import longest_silence
 Wire = Callable[[bytes], bytes]
 """Takes the bytes that the host sends, and returns those that it gets before the line falls silent."""
 
+PTY_BAUD = 230_400
+"""A pseudo-terminal has no rate, but on macOS it refuses any that is not a standard one."""
+
 _BENCH = """
 module bench;
   reg clk = 0, rx = 1;

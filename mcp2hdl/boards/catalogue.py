@@ -14,6 +14,7 @@ class Model:
     loader: the command that loads it, but for the file.
     buttons, leds: in the order in which signals take them.
     slowness: its chip's delays as a multiple of those that the target assumes.
+    held_high: pins of the chip that every design must drive high.
     """
 
     name: str
@@ -24,6 +25,7 @@ class Model:
     buttons: tuple[str, ...]
     leds: tuple[str, ...]
     slowness: float = 1
+    held_high: tuple[str, ...] = ()
 
     def platform(self) -> Any:
         module, _, name = self.platform_class.partition(".")
@@ -48,6 +50,7 @@ def _ulx3s(size: int, chip: str) -> Model:
         "openFPGALoader -b ulx3s",
         buttons,
         _numbered("led", *range(8)),
+        held_high=("L2",),  # the ESP32's GPIO0: if it stays low, that chip loads a bitstream of its own
     )
 
 

@@ -5,6 +5,7 @@ import json
 import time
 from collections import Counter, deque
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Self
 
 import numpy as np
@@ -49,11 +50,16 @@ class Board:
         self.port, self.baud, self.timeout, self.resent = str(port), baud, timeout, 0
         self._numbers, self._unread = itertools.count(), b""
         try:
-            self._serial = serial.Serial(self.port, baud, timeout=_POLL_SECONDS, write_timeout=timeout)
+            self._serial = serial.Serial(
+                self.port, baud, timeout=_POLL_SECONDS, write_timeout=timeout, exclusive=True
+            )
         except (OSError, ValueError, OverflowError) as error:
             found = [each.device for each in import_extra("serial.tools.list_ports", "fpga").comports()]
             hint = f"; the serial ports here are {', '.join(found)}" if found else ""
             raise self._error(f"this cannot be opened as a serial port ({error}){hint}") from None
+        # An FTDI bridge otherwise holds back each answer for up to 16 ms. Only Linux lets a program ask.
+        with suppress(AttributeError, NotImplementedError, ValueError):
+            self._serial.set_low_latency_mode(True)
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,8 @@
 """A spec to a file that is ready to load on a board."""
 
+import os
 import shlex
+import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +12,7 @@ from ..building import check_folder, contents, examine
 from ..checking import Verdict
 from ..circuit import Circuit
 from ..diagnostics import InputError, log
+from ..fpga.routing import check_seed
 from ..loading import Source, load
 from ..options import DEFAULT_BAUD, Options
 from ..publishing import publish
@@ -17,7 +20,8 @@ from ..wrappers import Design
 from .catalogue import Model, board_named
 from .fitting import check_estimates
 from .flow import check_tools, route
-from .pins import Places, joints, prepared
+from .pins import Places, joints
+from .shell import shell_of
 
 _LINK_PINS = {"uart_rx", "uart_tx", "rst"}
 
@@ -41,7 +45,8 @@ class Bitstream:
 
     @property
     def load_command(self) -> str | None:
-        return f"{self.board.loader} {shlex.quote(self.file.as_posix())}" if self.file else None
+        quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        return quoted([*self.board.loader.split(), str(self.file)]) if self.file else None
 
     def __str__(self) -> str:
         if self.file is None:
@@ -94,22 +99,20 @@ def bitstream(
     Raises `InputError` for a design that does not fit or misses timing.
     """
     model, spec, pins = board_named(board), load(source), pins or {}
-    if not 0 <= seed < 2**31:
-        raise InputError("the seed is from 0 to 2,147,483,647")
+    check_seed(seed)
     design = Design(spec.circuit, _options(spec.circuit, model, options or Options(), pins, step_rate))
     place = Path("build", design.module, model.name) if folder is None else Path(folder)
-    top = f"{design.module}__board"
     check_folder(place)
     check_tools(model)
     joined = joints(design, model, pins)
-    shell = prepared(design, model, joined, step_rate, top)
+    shell = shell_of(design, model, joined, step_rate)
     check_estimates(design, model)
     verdict = examine(spec, design, place, verify=True)
     assert verdict is not None
     result = Bitstream(model, design, verdict, {joint.label: joint.place for joint in joined})
     if not verdict.passed:
         return result
-    routed = route(design, model, shell, top, seed)
+    routed = route(design, model, shell, seed)
     made = {design.module + suffix: content for suffix, content in routed.files.items()}
     publish(place, design, contents(spec, design) | made)
     return replace(result, file=place / next(iter(made)), use=routed.use, megahertz=routed.megahertz)

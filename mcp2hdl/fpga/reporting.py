@@ -1,28 +1,23 @@
 """Area and clock rate from real synthesis and place-and-route."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from .. import tools
-from ..circuit import Circuit
 from ..diagnostics import InputError, log
-from ..loading import load
+from ..loading import Source, load
 from ..options import Options
-from ..progress import progress
-from ..spec import Spec
 from ..wrappers import Design
 from .depth import logic_depth
 from .devices import FAMILIES, Device, device_named, roomy_device
 from .figures import Report
-from .routing import between_registers, clock_rate, logic_cells
+from .routing import between_registers, check_seed, clock_rate, logic_cells
+from .steps import following
 from .synthesis import Synthesis, synthesise
 
 
 def report(
-    source: Path | str | Spec | Circuit,
+    source: Source,
     options: Options | None = None,
     *,
     family: str | None = None,
@@ -39,10 +34,9 @@ def report(
     options = options or Options()
     chip = device_named(device) if device else None
     family = _family(options.target, family, chip)
-    if not 0 <= seed < 2**31 or not 0 < seconds <= 1e6:
-        raise InputError(
-            "the seed is from 0 to 2,147,483,647, and the time limit from 1 to 1,000,000 seconds"
-        )
+    check_seed(seed)
+    if not 0 < seconds <= 1e6:
+        raise InputError("the time limit is above 0, and at most 1,000,000 seconds")
     design = Design(load(source).circuit, options)
     needed = ["yosys"] if family == "xc7" else ["yosys", f"nextpnr-{family}"]
     versions = {tool: tools.version_number(tool) for tool in needed}  # finds a missing tool early
@@ -97,27 +91,14 @@ def _family(target: str, family: str | None, chip: Device | None) -> str:
     return next(iter(given.values()), "ecp5")
 
 
-@contextmanager
-def _steps(what: str) -> Iterator[Callable[[str], None]]:
-    log.info(what)
-    with progress(what.split()[0]) as bar:
-
-        def on_step(name: str) -> None:
-            bar.set_postfix_str(name, refresh=False)
-            bar.update()
-
-        yield on_step
-
-
 def _smallest(verilog: str, top: str, family: str, portable: bool, seconds: float) -> tuple[Synthesis, int]:
     """Where Yosys put portable Verilog on carry chains, it may do better without."""
     results = []
     for infer_carry in True, False:
-        with _steps(
-            f"synthesising for {family}" + ("" if infer_carry else " again, without carry chains")
-        ) as on_step:
+        again = "" if infer_carry else " again, without carry chains"
+        with following(f"synthesising for {family}{again}") as on_line:
             netlist = synthesise(
-                verilog, top, family, infer_carry=infer_carry, seconds=seconds, on_step=on_step
+                verilog, top, family, infer_carry=infer_carry, seconds=seconds, on_line=on_line
             )
         results.append((netlist, logic_cells(netlist, seconds=seconds)))
         if not (portable and netlist.count("carry_cells")):
@@ -143,8 +124,8 @@ def _routed(
     """The area stands even if routing fails."""
     figures = replace(figures, seed=seed)
     try:
-        with _steps(f"placing and routing on the {chip.name}") as on_step:
-            rate = clock_rate(netlist, chip, seed=seed, aim=aim, seconds=seconds, on_step=on_step)
+        with following(f"placing and routing on the {chip.name}") as on_line:
+            rate = clock_rate(netlist, chip, seed=seed, aim=aim, seconds=seconds, on_line=on_line)
     except tools.ToolError as error:
         return replace(figures, no_clock_rate=" ".join(str(error).split()))
     if rate is None:

@@ -4,33 +4,34 @@ import itertools
 import json
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .. import tools
+from ..diagnostics import InputError
 from .devices import Device, roomy_device
 from .sites import lut6_sites
+from .steps import OnLine
 from .synthesis import Synthesis
 
 _LOGIC_CELL = {"ice40": "ICESTORM_LC", "ecp5": "TRELLIS_COMB"}
 _FLIP_FLOP = {"ice40": ("SB_DFF", "C", "D"), "ecp5": ("TRELLIS_FF", "CLK", "DI")}
-_PHASES = {"Packing": "packing", "Creating initial": "placing", "Routing": "routing"}
-_ARCS_LEFT = re.compile(r"Info: +\d+ \|[ \d]+\|[ \d]+\| +(\d+)\|")
+_WITHOUT_PINS = {"ice40": (), "ecp5": ("--out-of-context",)}
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**31:
+        raise InputError("the seed is from 0 to 2,147,483,647")
 
 
 def _nextpnr(
-    netlist: Synthesis, device: Device, arguments: list[str], **options: Any
-) -> tuple[str, dict[str, Any]]:
-    if device.family == "ecp5":
-        arguments = [*arguments, "--out-of-context"]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "netlist.json").write_text(netlist.to_json(), encoding="utf-8")
-        words = [*device.arguments, "--json", "netlist.json", "--report", "report.json", *arguments]
-        log = tools.run(f"nextpnr-{device.family}", words, folder, **options).stdout
-        return log, json.loads((folder / "report.json").read_bytes())
+    netlist: Synthesis, device: Device, folder: Path, arguments: Sequence[str], **options: Any
+) -> str:
+    (folder / "netlist.json").write_text(netlist.to_json(), encoding="utf-8")
+    words = [*device.arguments, "--json", "netlist.json", *arguments]
+    return tools.run(f"nextpnr-{device.family}", words, folder, **options).stdout
 
 
 def logic_cells(netlist: Synthesis, *, seconds: float = tools.DEFAULT_SECONDS) -> int:
@@ -40,7 +41,9 @@ def logic_cells(netlist: Synthesis, *, seconds: float = tools.DEFAULT_SECONDS) -
     """
     if netlist.family == "xc7":
         return lut6_sites(netlist.module)
-    log, _ = _nextpnr(netlist, roomy_device(netlist.family, 0), ["--pack-only"], seconds=seconds)
+    device, arguments = roomy_device(netlist.family, 0), ["--pack-only", *_WITHOUT_PINS[netlist.family]]
+    with tempfile.TemporaryDirectory(prefix="mcp2hdl-") as folder:
+        log = _nextpnr(netlist, device, Path(folder), arguments, seconds=seconds)
     return int(re.findall(rf"{_LOGIC_CELL[netlist.family]}: +(\d+)/", log)[-1])
 
 
@@ -73,28 +76,30 @@ def between_registers(netlist: Synthesis, clock: str | None = "clk") -> Synthesi
     return replace(netlist, module={**module, "cells": cells, "ports": {clock or "$clock": clock_port}})
 
 
-def clock_rate(
+def clock_rate(netlist: Synthesis, device: Device, **options: Any) -> float | None:
+    """`place_and_route` for a netlist `between_registers`, which needs no pins and leaves no files."""
+    with tempfile.TemporaryDirectory(prefix="mcp2hdl-") as folder:
+        return place_and_route(netlist, device, Path(folder), _WITHOUT_PINS[device.family], **options)
+
+
+def place_and_route(
     netlist: Synthesis,
     device: Device,
+    folder: Path,
+    arguments: Sequence[str],
     *,
     seed: int = 1,
     aim: float | None = None,
     seconds: float = tools.DEFAULT_SECONDS,
-    on_step: Callable[[str], None] | None = None,
+    on_line: OnLine | None = None,
 ) -> float | None:
-    """The MHz of a netlist `between_registers`, after nextpnr's default placer and router.
+    """The highest MHz after nextpnr's default placer and router, which run in `folder`.
 
     None if no path leads from a register to a register. Missing the `aim` is no error, but a design
     that does not route raises `ToolError`.
     """
-
-    def follow(line: str) -> None:
-        for start, phase in _PHASES.items():
-            if on_step and line.startswith(f"Info: {start}"):
-                on_step(phase)
-        if on_step and (left := _ARCS_LEFT.match(line)):
-            on_step(f"routing, {int(left[1]):,} connections left")
-
-    arguments = ["--seed", str(seed), "--timing-allow-fail", *(["--freq", str(aim)] if aim else [])]
-    _, report = _nextpnr(netlist, device, arguments, seconds=seconds, on_line=follow)
-    return min((each["achieved"] for each in report["fmax"].values()), default=None)
+    arguments = [*arguments, "--report", "report.json", "--seed", str(seed), "--timing-allow-fail"]
+    arguments += ["--freq", str(aim)] if aim else []
+    _nextpnr(netlist, device, folder, arguments, seconds=seconds, on_line=on_line)
+    clocks = json.loads((folder / "report.json").read_bytes())["fmax"].values()
+    return min((each["achieved"] for each in clocks), default=None)

@@ -4,7 +4,6 @@ import json
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 
 from .. import tools
 from ..diagnostics import InputError
+from .steps import OnLine
 
 Module = dict[str, Any]
 """One module of Yosys's JSON format."""
@@ -42,12 +42,13 @@ def kind_of(cell_type: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Synthesis:
-    """A flat netlist, and the Yosys command that made it."""
+    """A flat netlist, and the Yosys command that made it. One in a shell comes as `verilog` too."""
 
     family: str
     recipe: str
     top: str
     module: Module
+    verilog: str = ""
 
     @cached_property
     def primitives(self) -> dict[str, int]:
@@ -67,30 +68,31 @@ def synthesise(
     top: str,
     family: str,
     *,
+    shell: str = "",
     infer_carry: bool = True,
     seconds: float = tools.DEFAULT_SECONDS,
-    on_step: Callable[[str], None] | None = None,
+    on_line: OnLine | None = None,
 ) -> Synthesis:
-    """`on_step` hears the name of each of Yosys's passes as it starts."""
+    """`shell` is the RTLIL of a board's top module, which holds the design."""
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_$]*", top):
         raise InputError(f"the top module's name, {top!r}, is not a simple Verilog identifier")
     recipe = RECIPES[family][not infer_carry]
     steps = (
         "scratchpad -set abc9.verify false",  # ABC's check of its own work takes minutes on adder trees
         "read_verilog -sv design.v",
+        *(["read_rtlil shell.il"] if shell else []),
         "setattr -unset keep_hierarchy",
         "setattr -mod -unset keep_hierarchy",
         f"{recipe} -top {top}",
         "write_json netlist.json",
+        *(["splitnets", "write_verilog -noattr netlist.v"] if shell else []),
     )
-
-    def follow(line: str) -> None:
-        if on_step and (step := re.match(r"\d+\.\d+\. Executing (\w+)", line)):
-            on_step(step[1].lower())
-
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory(prefix="mcp2hdl-") as name:
         folder = Path(name)
         (folder / "design.v").write_text(verilog, encoding="utf-8")
-        tools.yosys("; ".join(steps), folder, seconds=seconds, on_line=follow if on_step else None)
+        (folder / "shell.il").write_text(shell, encoding="utf-8")
+        tools.yosys("; ".join(steps), folder, seconds=seconds, on_line=on_line)
         module = json.loads((folder / "netlist.json").read_bytes())["modules"][top]
-    return Synthesis(family, recipe, top, module)
+        return Synthesis(
+            family, recipe, top, module, (folder / "netlist.v").read_text("utf-8") if shell else ""
+        )

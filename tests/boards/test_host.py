@@ -3,12 +3,26 @@
 import itertools
 import os
 from functools import cache
+from pathlib import Path
 
 import pytest
 
-from benchmarks.virtual_board import serial_port
-from mcp2hdl import Board, Circuit, Design, HardwareError, InputError, Neuron, Options, evaluate, load
+from benchmarks.virtual_board import PTY_BAUD, serial_port
+from mcp2hdl import (
+    Board,
+    Circuit,
+    Design,
+    HardwareError,
+    InputError,
+    Neuron,
+    Options,
+    Spec,
+    evaluate,
+    load,
+    save,
+)
 from mcp2hdl.checking.wrapped.reading import driver_of
+from mcp2hdl.encoder import Cuts, Encoder
 from mcp2hdl.wrappers.uart.protocol import FLAG, NUMBERS, frame, unframe
 from tests.random_circuits import random_inputs
 
@@ -49,9 +63,14 @@ def losing(inner, sent=(), heard=()):
     return lambda given: back(inner(there(given)))
 
 
+def inverting(sent):
+    frames = unframe(wire("vote")(sent))[0]
+    return b"".join(frame(tag, bytes([each[0] ^ 1]) if tag < NUMBERS else each) for tag, each in frames)
+
+
 def run(far_end, circuit, rows, timeout=60):
     inputs = random_inputs(circuit, rows)
-    with serial_port(far_end) as port, Board(port, timeout=timeout) as board:
+    with serial_port(far_end) as port, Board(port, PTY_BAUD, timeout) as board:
         assert board.run(circuit, inputs) == evaluate(circuit, inputs)
     return board
 
@@ -79,10 +98,6 @@ def test_another_design_is_refused():
 
 
 def test_a_wrong_answer_is_the_hardwares_fault():
-    def inverting(sent):
-        frames = unframe(wire("vote")(sent))[0]
-        return b"".join(frame(tag, bytes([each[0] ^ 1]) if tag < 64 else each) for tag, each in frames)
-
     with pytest.raises(HardwareError, match="differs from the model on 2 of 2 rows"):
         run(inverting, vote(5), 2)
 
@@ -92,3 +107,32 @@ def test_a_silent_or_missing_port(tmp_path):
         run(lambda sent: b"", vote(5), 1, timeout=0.3)
     with pytest.raises(InputError, match="cannot be opened as a serial port"):
         Board(tmp_path / "nothing")
+
+
+def test_a_port_that_is_in_use_is_refused():
+    with (
+        serial_port(lambda sent: b"") as port,
+        Board(port, PTY_BAUD),
+        pytest.raises(InputError, match="lock"),
+    ):
+        Board(port, PTY_BAUD)
+
+
+@pytest.mark.parametrize(
+    ("command", "far_end", "status", "said"),
+    [
+        ("predict", "sound", 0, "1\n0\n"),
+        ("score --label 10", "sound", 0, "50.0%"),
+        ("predict", "inverting", 1, "in row 1 it gives y = 0, and the model 1"),
+        ("score --label 10", "inverting", 1, "differs from the model on 2 of 2 rows"),
+    ],
+)
+def test_the_commands_ask_the_board(cli, command, far_end, status, said):
+    save(Spec(vote(5), Encoder({"x": Cuts(None, "above", ((0,),))})), "vote.toml")
+    label = ",1" * ("score" in command)
+    Path("rows.csv").write_text(f"1,1,1,1,1,0,0,0,0{label}\n1,1,1,1,0,0,0,0,0{label}\n")
+    with serial_port(wire("vote") if far_end == "sound" else inverting) as port:
+        link = "--port", port, "--baud", PTY_BAUD, "--timeout", 60
+        result = cli(*command.split(), "vote.toml", "rows.csv", "--no-header", *link)
+    assert result.exit_code == status and said in (result.stderr if status else result.stdout), result.output
+    assert status == 0 or not result.stdout

@@ -1,16 +1,18 @@
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from benchmarks.virtual_board import netlist_wire, serial_port
+from benchmarks.virtual_board import PTY_BAUD, netlist_wire, serial_port
 from benchmarks.workloads import random_network
 from mcp2hdl import Design, InputError, Options, Spec, bitstream, load, predict, save
 from mcp2hdl.boards.catalogue import BOARDS
 from mcp2hdl.boards.fitting import too_slow
-from mcp2hdl.boards.pins import joints, prepared
+from mcp2hdl.boards.pins import joints
+from mcp2hdl.boards.shell import shell_of
 from mcp2hdl.encoder import Cuts, Encoder
 
 
@@ -25,13 +27,24 @@ def test_the_synthesised_board_classifies_rows_for_the_real_host(cli, need, tmp_
     need("iverilog")
     spec = Spec(random_network("board", (12, 3), 0.8).circuit(), Encoder({"x": Cuts(None, "above", ((0,),))}))
     made = bitstream(spec, "icestick", "out", Options(fold=(1, 4), baud=2_000_000))
-    assert made.load_command == "iceprog out/top.bin" and made.megahertz > 12
+    assert made.load_command == f"iceprog {Path('out', 'top.bin')}" and made.megahertz > 12
     assert b"\x7e\xaa\x99\x7e" in made.file.read_bytes()[:64]
     rows = np.random.default_rng(0).integers(0, 2, (10, 12))
     np.save("rows.npy", rows)
     save(spec, "top.toml")
     with netlist_wire(made, tmp_path) as wire, serial_port(wire) as port:
-        result = cli("predict", "top.toml", "rows.npy", "--port", port, "--timeout", "120", "--json")
+        result = cli(
+            "predict",
+            "top.toml",
+            "rows.npy",
+            "--port",
+            port,
+            "--baud",
+            PTY_BAUD,
+            "--timeout",
+            "120",
+            "--json",
+        )
     assert "agrees with the model on all 10 rows" in result.stderr
     labels = predict(spec, rows)
     assert list(map(tuple, json.loads(result.stdout))) == labels and len(set(labels)) > 1
@@ -43,17 +56,24 @@ def test_a_small_circuit_goes_on_buttons_and_leds(cli):
     )
     said = json.loads(result.stdout)
     assert said["pins"] == {"clk": "button0", "set": "button1", "clear": "button2", "q": "gpio0:0+"}
-    assert said["load"] == "openFPGALoader -b ulx3s build/latch/ulx3s-25f/latch.bit"
+    assert said["load"] == f"openFPGALoader -b ulx3s {Path('build/latch/ulx3s-25f/latch.bit')}"
     assert b"LFE5U-25F" in Path(said["bitstream"]).read_bytes()[:64]
     assert 'SITE "B11"' in Path("build/latch/ulx3s-25f/latch.lpf").read_text()
+
+
+@pytest.mark.parametrize(("pins", "user"), [({}, "held_high_0"), ({"go": "L2"}, "named_4")])
+def test_the_ulx3s_keeps_its_esp32_from_taking_over_unless_the_pin_is_named(pins, user):
+    design, board = Design(load("movie").circuit), BOARDS["ulx3s-85f"]
+    shell = shell_of(design, board, joints(design, board, pins), None)
+    assert re.findall(r'"(\w+)__io" SITE "L2"', shell.pins) == [user]
 
 
 @pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)
 def test_each_board_has_its_clock_and_a_uart(board):
     design = Design(load("movie").circuit, Options(uart=True, clock=board.megahertz))
-    files = prepared(design, board, joints(design, board, {}), None, "top")
+    rtlil = shell_of(design, board, joints(design, board, {}), None).rtlil
     assert board.platform().default_clk_frequency == board.megahertz * 1e6
-    assert "uart_0__rx__io" in files["top.il"] and "uart_0__tx__io" in files["top.il"]
+    assert "uart_0__rx__io" in rtlil and "uart_0__tx__io" in rtlil
 
 
 @pytest.mark.parametrize(

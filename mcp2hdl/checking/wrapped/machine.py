@@ -130,7 +130,7 @@ class Machine:
         if self._show in due:
             due.remove(self._show)
             values, doubts = unpack(self._show.run(self._values), self.lanes).reshape(2, -1, self.lanes)
-            shown = values & ~doubts | doubts << 1
+            shown = np.where(doubts, np.uint8(2), values)
             self._shown = {port: shown[rows] for port, rows in self._outputs.items()}
         return self._shown
 
