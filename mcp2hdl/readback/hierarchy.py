@@ -159,6 +159,11 @@ class _Module:
                 result = cells.store(self.draft, operation, pins, numbers, initial)
         except (KeyError, IndexError) as error:
             raise self.design.error(f"a pin of this {cell['type']} is not connected", cell) from error
+        if result and operation == "PMUX" and "parallel_case" in cell["attributes"]:
+            # Synthesis takes the author's word that no two items match at once, and a simulator does not.
+            result = self.draft.pick(
+                self.draft.several_of(pins["S"]), [self.constants["x"]] * len(result), result
+            )
         if result is None or len(result) != len(driven):
             raise self.design.error(f"this makes a {cell['type']} cell, which cannot be checked", cell)
         self.drive(driven, result)

@@ -5,7 +5,9 @@ import re
 from dataclasses import dataclass
 from importlib import resources
 
-FAMILIES = ("ice40", "ecp5", "xc7")
+from ..options import TARGET_NAMES
+
+FAMILIES = TARGET_NAMES[1:]
 POWER_UP = "power_up"
 """The wire that has a flip-flop primitive's initial value when it is read back."""
 
@@ -37,8 +39,12 @@ class Primitive:
         return text.replace(self.name, f"\\{self.alias}", 1).replace("initial Q =", f"wire {POWER_UP} =")
 
     def for_simulators(self) -> str:
-        header, body = self.text.split("\n", 1)
-        return f"// verilator lint_off DECLFILENAME\n{header}\n// verilator lint_on DECLFILENAME\n{body}"
+        """Guarded, so that the models of several designs can be in one simulation."""
+        (header, body), guard = self.text.split("\n", 1), f"MCP2HDL_{self.family.upper()}_{self.name}"
+        return (
+            f"`ifndef {guard}\n`define {guard}\n"
+            f"// verilator lint_off DECLFILENAME\n{header}\n// verilator lint_on DECLFILENAME\n{body}`endif\n"
+        )
 
 
 def as_number(text: str) -> int:

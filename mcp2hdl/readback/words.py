@@ -18,6 +18,12 @@ class Words(Draft):
             word = [*map(self.either, word[::2], word[1::2]), *word[len(word) & -2 :]]
         return word[0] if word else FALSE
 
+    def several_of(self, word: Word) -> int:
+        one = several = FALSE
+        for bit in word:
+            one, several = self.either(one, bit), self.either(several, self.both(one, bit))
+        return several
+
     def parity(self, word: Word) -> int:
         while len(word) > 1:
             word = [self.xor(*resized(word[at : at + 3], 3)) for at in range(0, len(word), 3)]

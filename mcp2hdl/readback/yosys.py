@@ -13,6 +13,7 @@ from .. import tools
 from ..diagnostics import InputError, Problem, needs_extra
 from ..progress import progress
 from . import sensitivity
+from .complaints import problem_in
 from .source import pieces
 
 Json = dict[str, Any]
@@ -20,7 +21,6 @@ Json = dict[str, Any]
 _SECONDS, _SECONDS_PER_MEGABYTE = 300, 60
 _MOST_THREADS = 4
 _MOUNT = {"YOWASP_MOUNT": "/design=."}
-_ERROR = re.compile(r"^(?:\S*design\.v:(\d+)\S* )?ERROR: ?(.*)", re.MULTILINE)
 
 
 class NeedsFullYosys(Exception):
@@ -90,7 +90,7 @@ def _modules(verilog: str, library: str, file: Path | str, passes: str = "") -> 
                 if tree:
                     sensitivity.add_faults(modules, done.stdout)
                 return modules
-            problems.append(_problem(done.stdout, verilog, file))
+            problems.append(problem_in(done.stdout, verilog, file))
     raise InputError(max(problems, key=lambda problem: problem.line or sys.maxsize))
 
 
@@ -101,18 +101,3 @@ def _lean(item: Json) -> Json:
     elif isinstance(item.get("hide_name"), int):
         item["attributes"] = {key: value for key, value in item["attributes"].items() if key != "src"}
     return item
-
-
-def _problem(said: str, verilog: str, file: Path | str) -> Problem:
-    found = _ERROR.search(said)
-    if found is None:
-        return Problem(
-            "Yosys could not read this: " + (said.strip().splitlines() or ["it stopped"])[-1], file
-        )
-    message, line = re.sub(r"\S*design\.v:", "line ", found[2]).strip(), int(found[1] or 0)
-    if re.search(r"include file|\$readmem", message):
-        message = message.rstrip(".!") + "; no other file is read, so put its content in this one"
-    lines = verilog.split("\n")
-    return Problem(
-        message, file, line or None, source_line=lines[line - 1] if 0 < line <= len(lines) else None
-    )

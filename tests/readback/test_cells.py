@@ -62,3 +62,15 @@ def test_statements_and_instances(need):
     ours, theirs = (run_module(name, verilog, rows, 24, clocked=True) for name in ("builtin", "icarus"))
     assert np.array_equal(ours, theirs)
     assert ours.max() == 1
+
+
+@pytest.mark.parametrize(("promise", "at_both"), [("", 0), ("// synopsys parallel_case", 2)])
+def test_a_case_that_is_falsely_called_parallel_is_undefined(promise, at_both):
+    verilog = f"""
+    module top(input [1:0] x, output reg y);
+      always @* casez (x) {promise}
+        2'b?1: y = !x[0]; 2'b1?: y = x[1]; default: y = 0;
+      endcase
+    endmodule
+    """
+    assert run_module("builtin", verilog, counting(2, 0, 4).T, 1).ravel().tolist() == [0, 0, 1, at_both]

@@ -107,3 +107,13 @@ def test_a_targeted_design_passes_the_lint_and_its_testbench(need, tmp_path, tar
         done = subprocess.run(words.split(), cwd=tmp_path, capture_output=True, text=True)
         assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("PASS")
+
+
+@pytest.mark.parametrize("target", FAMILIES)
+def test_two_designs_and_their_models_share_a_project(need, tmp_path, target):
+    need("iverilog")
+    for name in "majority", "ripple_adder":
+        build(name, tmp_path, Options(target), verify=False)
+    files = sorted(path.name for path in tmp_path.glob("*.v"))
+    subprocess.run(["iverilog", "-o", "both.vvp", "-s", "majority_tb", *files], cwd=tmp_path, check=True)
+    assert subprocess.check_output(["vvp", "both.vvp"], cwd=tmp_path, text=True).startswith("PASS")
