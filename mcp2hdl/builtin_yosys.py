@@ -21,9 +21,10 @@ import platformdirs
 import wasmtime
 
 from .diagnostics import InputError, log
-from .files import write_files
+from .files import located, write_files
 
 _WAKE_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
+_SPARE_BYTES = 1 << 16
 _FIRST_PROCESS = os.getpid()
 _compiling = threading.Lock()
 
@@ -61,6 +62,9 @@ def run(arguments: Sequence[str], folder: Path, seconds: float = 3600) -> subpro
             engine.increment_epoch()
         status, crash = job.result()
         said = "".join(stream.read_text("utf-8", "replace") for stream in streams)
+        # Yosys takes no notice of a write that fails, and would pass off half a file as its result.
+        with located(folder), tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(bytes(_SPARE_BYTES))
     return subprocess.CompletedProcess(arguments, status, said + crash)
 
 

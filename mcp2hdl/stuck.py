@@ -18,7 +18,8 @@ def stuck_neurons(circuit: Circuit) -> dict[str, bool]:
 
     Every neuron is judged exactly over the wires that it reads, with repeats, vetoes, constants and stuck
     neurons among them. A small circuit is also run on every input and state, which finds neurons whose
-    wires cannot take the values that they wait for.
+    wires cannot take the values that they wait for. One with several thresholds is stuck only if all of
+    them are, since a quantised activation often has levels that it cannot reach.
     """
     flat = circuit.flat
     known = _tried_in_full(circuit)
@@ -28,8 +29,9 @@ def stuck_neurons(circuit: Circuit) -> dict[str, bool]:
             values = known[stage.outputs] = np.minimum(
                 known[stage.outputs], _judged(stage, stage.reader, known)
             )
-            for index in np.flatnonzero(values != _FREE).tolist():
-                stuck[f"{stage.name}[{index}]" if len(values) > 1 else stage.name] = bool(values[index])
+            rows = values.reshape(len(stage.weights), -1)
+            for row in np.flatnonzero((rows != _FREE).all(axis=1)).tolist():
+                stuck[stage.row_name(row)] = bool(rows[row].any())
     return stuck
 
 

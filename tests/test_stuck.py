@@ -36,3 +36,8 @@ def test_build_points_them_out_and_builds_them_rightly(cli):
     assert result.exit_code == 0
     assert "'never' can never fire" in result.stderr
     assert "'ever' always fires" in result.stderr
+
+
+def test_a_neuron_with_several_thresholds_is_stuck_only_if_all_are():
+    layer = Layer("h", "x", [[1, 1]] * 3, [[1, 2, 9], [8, 9, 9], [0, 9, 9]], count=True)
+    assert stuck_neurons(Circuit("c", {"x": 2}, ["h"], [layer])) == {"h[1]": False, "h[2]": True}

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..circuit import BIT
 from ..diagnostics import counted
-from ..files import write_files
+from ..files import replacing
 from ..trace import Bits, Trace
 from ..trace_files import format_csv, write_vcd
 from .model import ENABLE, RESET, UNDEFINED, Model
@@ -89,14 +89,15 @@ class Counterexample:
     def save(self, folder: Path | str) -> tuple[Path, Path]:
         """Write a table that `sim` replays, and a waveform with each output beside what was expected."""
         table, waves = (Path(folder, f"{self.module}_counterexample.{kind}") for kind in ("csv", "vcd"))
-        write_files({table: format_csv(self.inputs)})
         shown = self.inputs
         for name, shape in self.seen.shapes.items():
             undefined = self.seen.bits[name] == UNDEFINED
             bits = {name: self.seen.bits[name] * ~undefined, f"{name}_expected": self.expected.bits[name]}
             bits |= {f"{name}_is_x": undefined.view(np.uint8)} if undefined.any() else {}
             shown = shown.beside(Trace(dict.fromkeys(bits, shape), bits, len(shown)))
-        write_vcd(waves, shown, self.module, self.inputs.reset is not None)
+        with replacing(table) as draft:  # so that the two are never of different runs
+            draft.write_bytes(format_csv(self.inputs).encode())
+            write_vcd(waves, shown, self.module, self.inputs.reset is not None)
         return table, waves
 
 

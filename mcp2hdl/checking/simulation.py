@@ -184,10 +184,9 @@ def simulate_table(
 
 def _refuse_to_overwrite(read: Iterable[object], written: Iterable[object]) -> None:
     taken = {os.path.realpath(path) for path in read if isinstance(path, Path | str)}
-    for path in written:
-        if isinstance(path, Path | str):
-            if os.path.realpath(path) in taken or Path(path).suffix.lower() == ".toml":
-                raise InputError(
-                    Problem("this is a spec, or this run already uses it; write to another", path)
-                )
-            taken.add(os.path.realpath(path))
+    for path in (Path(each) for each in written if isinstance(each, Path | str)):
+        if os.path.realpath(path) in taken:
+            raise InputError(Problem("this run already uses this file; write to another", path))
+        if path.suffix.lower() in (".toml", ".v", ".sv"):
+            raise InputError(Problem("this is the name of a design; the result is a .csv or a .vcd", path))
+        taken.add(os.path.realpath(path))

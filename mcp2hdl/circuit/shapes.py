@@ -13,6 +13,7 @@ from ..diagnostics import InputError, counted, suggestion
 Integers = NDArray[Any]
 """int64 where no sum of the values can overflow it, else Python's own integers."""
 
+MAX_INDICES = 3
 _SAFE_IN_INT64 = 2**40
 _INDEXED = re.compile(r"(.+)\[\s*(-?\d{1,9})\s*(?:(\.\.|:)\s*(-?\d{1,9})\s*)?\]", re.DOTALL)
 
@@ -23,8 +24,11 @@ def integer_array(values: ArrayLike) -> Integers:
         array = np.asarray(values)
     except ValueError:
         raise InputError("the rows differ in length") from None
+    if array.dtype.kind == "f" and not (is_whole := array == np.rint(array)).all():
+        place = [int(index) for index in np.unravel_index(is_whole.argmin(), array.shape)]
+        raise InputError(f"{array[*place]} is not a whole number" + f" (at {place})" * bool(place))
     is_small_float = array.dtype.kind == "f" and (abs(array) < np.float64(_SAFE_IN_INT64)).all()
-    if array.dtype.kind not in "biu" and not (is_small_float and (array == np.rint(array)).all()):
+    if array.dtype.kind not in "biu" and not is_small_float:
         given = np.array(values, dtype=object)  # NumPy turns a mix of large integers into floats
         array = np.array([_whole(value) for value in given.flat], dtype=object).reshape(array.shape)
     small = array.size == 0 or max(int(array.max()), -int(array.min())) < _SAFE_IN_INT64
@@ -139,7 +143,7 @@ def resolve(reference: str, shapes: Mapping[str, Shape], depth: int = 0) -> Slic
     if reference in ("0", "1") and not depth:
         return Slice(None, int(reference), BIT)
     indexed = split_index(reference)
-    if indexed is None or depth > 2:
+    if indexed is None or depth >= MAX_INDICES:
         raise Unnamed(reference)
     name, first, last, separator = indexed
     whole = resolve(name, shapes, depth + 1)

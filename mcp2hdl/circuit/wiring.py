@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from ..diagnostics import InputError, Key, Problem, counted, suggestion
 from .elements import Bus, Delay, Element, Part, Weighted
 from .forms import MAX_WEIGHTS, Form, form_of, result_shape, shape_from_arrays, size_of
-from .shapes import Shape, Unnamed, resolve, split_index
+from .shapes import MAX_INDICES, Shape, Unnamed, resolve, split_index
 
 MAX_WIDTH = 1_000_000
 MAX_NUMBER_BITS = 256
@@ -104,8 +104,9 @@ class Wiring:
 
     def _base(self, reference: str) -> str:
         """The name of the signal that a reference picks from."""
-        while reference not in self._declared and reference not in self._broken:
-            if (indexed := split_index(reference)) is None:
+        for _ in range(MAX_INDICES):
+            is_known = reference in self._declared or reference in self._broken
+            if is_known or (indexed := split_index(reference)) is None:
                 break
             reference = indexed[0]
         return reference

@@ -1,5 +1,6 @@
 """Weights, thresholds and biases in CSV and .npy files."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,10 +9,13 @@ import numpy as np
 from ..circuit import integer_array
 from ..circuit.forms import MAX_WEIGHTS
 from ..circuit.shapes import Integers
+from ..circuit.wiring import MAX_WIDTH
 from ..diagnostics import InputError, Problem, counted
-from ..files import located, read_text
-from ..trace_files.cells import BIT_WORDS, is_blank, plain_numbers, separator_of, split, whole_number
+from ..files import located
+from ..trace_files.cells import BIT_WORDS, plain_numbers, separator_of, split, whole_number
+from ..trace_files.reading import Line, filled_lines
 
+_MOST_LINES = MAX_WIDTH + 20  # with a title and a header
 _OTHER_SUFFIXES = (".npz", ".xlsx", ".xls", ".ods", ".pt", ".pth", ".pkl", ".h5", ".mat")
 _NOT_LABELS = ("nan", "na", "n/a", "none", "null", "inf", "o", "l")
 
@@ -59,15 +63,20 @@ def _is_label(cell: str) -> bool:
     return word[:1].isalpha() and word not in (*BIT_WORDS, *_NOT_LABELS)
 
 
-def _read_csv(path: Path, columns: Sequence[str]) -> Integers:
-    text = read_text(path)
-    if len(text) > 2 * MAX_WEIGHTS and sum(map(text.count, ",;\t\n")) > MAX_WEIGHTS:
-        raise InputError(f"this has more numbers than the limit of {MAX_WEIGHTS:,}")
-    numbered = enumerate(text.split("\n"), 1)
-    lines = [(number, line + "\n") for number, line in numbered if not is_blank(line)]
+def _lines(path: Path) -> list[Line]:
+    lines = list(itertools.islice(filled_lines(path), _MOST_LINES + 1))
+    if len(lines) > _MOST_LINES:
+        raise InputError(f"this has more rows than the limit of {MAX_WIDTH:,}")
     if not lines:
         raise InputError("there are no numbers here")
+    return lines
+
+
+def _read_csv(path: Path, columns: Sequence[str]) -> Integers:
+    lines = _lines(path)
     separator = separator_of(lines[-1][1])
+    if (len(lines) - 1) * (len(split(lines[-1][1], separator)) - 1) > MAX_WEIGHTS:
+        raise InputError(f"this has more numbers than the limit of {MAX_WEIGHTS:,}")
     header: list[str] = []
     while len(lines) > 1 and _is_heading(cells := split(lines[0][1], separator), bool(header)):
         header, lines = cells, lines[1:]
@@ -99,7 +108,7 @@ def _is_heading(cells: list[str], after_title: bool) -> bool:
     )
 
 
-def _cell_by_cell(path: Path, lines: list[tuple[int, str]], separator: str) -> Integers:
+def _cell_by_cell(path: Path, lines: list[Line], separator: str) -> Integers:
     split_lines = [split(line, separator) for _, line in lines]
     labelled = all(len(cells) > 1 and _is_label(cells[0]) for cells in split_lines)
     rows, problems, seen = [], [], {"0": 0}

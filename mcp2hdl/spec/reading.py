@@ -29,6 +29,12 @@ if TYPE_CHECKING:
 MAX_SPEC_BYTES = 100_000_000
 MAX_FILE_BYTES = 500_000_000
 
+_NOT_SPECS = {
+    **dict.fromkeys((".v", ".sv"), "give the spec here, and the Verilog with --verilog"),
+    **dict.fromkeys((".csv", ".tsv"), "`import` makes one from a truth table, and `learn` from data"),
+    **dict.fromkeys((".pla", ".blif", ".bench"), "`import` makes one from it"),
+}
+
 MayRead = Callable[[Path], bool]
 
 
@@ -140,13 +146,23 @@ def _opening_comment(text: str) -> str:
 
 
 def _parsed(text: str, path: Path) -> dict[str, Any]:
+    if not text or text.isspace():
+        raise InputError(Problem("the file is empty; was it saved?", path))
     try:
         return tomli.loads(text)
     except tomli.TOMLDecodeError as error:
         cause = error.msg[0].lower() + error.msg[1:]
         found = text[error.pos : error.pos + 1]
+        if path.suffix.lower() in _NOT_SPECS:
+            raise InputError(
+                Problem(f"this is not a spec; {_NOT_SPECS[path.suffix.lower()]}", path)
+            ) from None
         if found and found in "\u201c\u201d\u2018\u2019\xa0":
             cause += "; a word processor put this character here: use plain quotes and spaces"
+        elif text.startswith("```", error.pos):
+            cause += "; delete the lines of ``` that came along with the copied text"
+        elif text.startswith("{\\rtf"):
+            cause += "; it is rich text: save it as plain text (in TextEdit, Format > Make Plain Text)"
         elif cause == "invalid value" and found.isalpha():
             cause += '; names go in quotes, as in "x", and true and false are in lower case'
         elif found == "[" and "after a key" in cause:

@@ -13,16 +13,19 @@ from ..diagnostics import InputError
 SEPARATORS = (",", ";", "\t", " ")
 BIT_WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0}
 _PREFIXED = re.compile(r"[+-]?0(x[0-9a-f]+(_[0-9a-f]+)*|b[01]+(_[01]+)*)")
+_VERILOG = re.compile(r"([0-9]{0,7})'(?:b([01][01_]*)|d([0-9][0-9_]{0,999})|h([0-9a-f][0-9a-f_]*))")
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#{2,}(?=[,;\t]))\"?([,;\t]|\s*$)")
 _LONGEST_CELL = 100_000
 
 
 def is_blank(line: str) -> bool:
-    """Empty rows, comments, and the rule under the header of a Markdown table hold nothing."""
+    """Empty rows, comments, and the fences and rules of Markdown hold nothing."""
     start = line.lstrip(' \t\r\n,;"\xa0')
     if start[:1] == "#":
         return not _SPREADSHEET_ERROR.match(start)
+    if start.startswith("```"):
+        return True
     return not start or (("---" in start or "~~~" in start) and not start.strip(" \t\r\n-~|:+"))
 
 
@@ -47,7 +50,7 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def whole_number(cell: str, separator: str = ",") -> int:
-    """Decimal, 0x, 0b, or a word for a bit. Nothing is rounded, and no spelling is guessed at."""
+    """Decimal, 0x, 0b, as in Verilog, or a word for a bit. Nothing is rounded or guessed at."""
     if len(cell) < 1000 and cell.isascii() and cell.isdigit() and cell[0] != "0":
         return int(cell)
     text = cell.lower().replace("\N{MINUS SIGN}", "-")
@@ -59,6 +62,12 @@ def whole_number(cell: str, separator: str = ",") -> int:
         raise InputError(f"a cell has at most {_LONGEST_CELL:,} characters")
     if _PREFIXED.fullmatch(text):
         return int(text, 0)
+    if literal := _VERILOG.fullmatch(text):
+        digits, base = next(pair for pair in zip(literal.groups()[1:], (2, 10, 16), strict=True) if pair[0])
+        number = int(digits.replace("_", ""), base)
+        if literal[1] and number.bit_length() > int(literal[1]):
+            raise InputError(f"{cell:.40} does not fit its own width")
+        return number
     if re.fullmatch(r"0+1[01]+", text):
         raise InputError(f"{cell:.40} could be binary or decimal; start it with 0b, or without the zeros")
     if separator != ",":
@@ -67,7 +76,8 @@ def whole_number(cell: str, separator: str = ",") -> int:
         if separator != " " and not re.fullmatch(r".*,(?!000)[0-9]{3}", text):
             text = text.replace(",", ".")
     if not _DECIMAL.fullmatch(text) or (value := Decimal(text)) != value.to_integral_value():
-        raise InputError(f"{cell[:40]!r} is not a whole number")
+        hint = f"; if it is hexadecimal, write 0x{cell}" if re.fullmatch(r"[0-9a-f]{1,16}", text) else ""
+        raise InputError(f"{cell[:40]!r} is not a whole number{hint}")
     mantissa, _, exponent = text.partition("e")
     if exponent and int(exponent) > max(10, len(mantissa.partition(".")[2])):
         raise InputError(f"{cell} has lost digits, as in a spreadsheet; write the number in full")

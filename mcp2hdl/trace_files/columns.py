@@ -43,6 +43,16 @@ class Headings:
         if name := self._signal(heading):
             return Slice(name, 0, self.shapes[name])
         if (indexed := split_index(heading)) and (name := self._signal(indexed[0])):
+            _, high, low, separator = indexed
+            if (
+                separator == ":"
+                and high >= low >= 0
+                and min(self.shapes[name].count, self.shapes[name].bits) == 1
+            ):
+                whole = self.shapes[name]  # as Verilog and waveform viewers write a port
+                if high - low + 1 == whole.width and not low:
+                    return Slice(name, 0, whole)
+                return resolve(f"{name}[{low}..{high}]", self.shapes)
             return resolve(name + heading[len(indexed[0]) :], self.shapes)
         return None
 
@@ -66,5 +76,7 @@ def coverage_faults(
             missing = f"{name}[{item}]" if given[name].any() else name
             near = suggestion(missing, strangers) if len(faults) < 20 else ""
             hint = near.replace("did you mean", "is it misspelt as")
+            if shape.width > 1 and f"{name}1" in strangers:
+                hint = f"; a column for one bit is headed {name}[1], not {name}1"
             faults.append(f"there is no column for the input {missing!r}{hint}")
     return faults

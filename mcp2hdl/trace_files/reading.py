@@ -1,6 +1,7 @@
 """Tables of inputs: a header of names, then a row per tick."""
 
 import itertools
+import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
@@ -17,7 +18,10 @@ from .columns import Headings, coverage_faults
 MAX_LINE = 1 << 24
 _CHUNK_BITS = 1 << 21
 _TITLE_ROWS = 20
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _MOST_PROBLEMS = 20
+_RESET = re.compile(r"(?i)([ani]_?)?(rst|reset)(_?[nbi])?")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 Line = tuple[int, str]
 
@@ -34,11 +38,11 @@ def read_trace_chunks(
 ) -> Iterator[Trace]:
     """Read a table of any length, a few megabytes at a time. One without rows is an error.
 
-    A clocked circuit's table may have a column `rst`. Other columns are left out with a note, or
-    without one if they are in `ignore`.
+    A clocked circuit's table may have a column `rst`. Other columns are left out with a warning, or
+    without one if they are in `ignore`, which names the outputs.
     """
     path = Path(path)
-    lines = _lines(path)
+    lines = filled_lines(path)
     top = list(itertools.islice(lines, _TITLE_ROWS))
     table = _Table(path, shapes, clocked, top, ignore)
     rows = itertools.chain((line for line in top if line[0] > table.header[0]), lines)
@@ -49,11 +53,16 @@ def read_trace_chunks(
     yield from map(table.trace, itertools.chain([first], chunks))
 
 
-def _lines(path: Path) -> Iterator[Line]:
-    with located(path), path.open(encoding="utf-8-sig") as file:
+def filled_lines(path: Path) -> Iterator[Line]:
+    """Each line that holds something, with its number."""
+    if path.suffix.lower() in _WORKBOOKS:
+        raise InputError(Problem("this is a workbook; save its sheet as CSV", path))
+    with located(path), path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
             if len(line) == MAX_LINE:
                 raise InputError(Problem(f"a line has at most {MAX_LINE:,} characters", path, number))
+            if not line.isascii() and _UNDECODED.search(line):
+                raise InputError(Problem("this is not UTF-8 text; save the file as UTF-8", path, number))
             if line[0].isdigit() or not is_blank(line):
                 yield number, line
 
@@ -98,20 +107,27 @@ class _Table:
                     strangers.append(heading)
             except InputError as error:
                 faults.append(str(error))
-        faults += coverage_faults(known.shapes, self.columns.values(), shapes, strangers)
-        if faults and not self.columns:
-            faults = [f"the first row must name the inputs: {', '.join(itertools.islice(shapes, 20))}"]
+        if gaps := coverage_faults(known.shapes, self.columns.values(), shapes, strangers):
+            if len(top) > 1 and all(known.knows(line.partition(self.separator)[0]) for _, line in top):
+                gaps = ["the names run down the side; transpose the table, so that each row is a tick"]
+            elif not self.columns:
+                gaps = [f"the first row must name the inputs: {', '.join(itertools.islice(shapes, 20))}"]
+        faults += gaps
         if self.has_reset and all(piece.signal != "rst" for piece in self.columns.values()):
             faults += [
                 f"the reset column is 'rst', not {s!r}"
                 for s in strangers
-                if suggestion(s, ["rst"]) and s[0] in "rR"
+                if (suggestion(s, ["rst"]) and s[0] in "rR") or _RESET.fullmatch(s)
             ]
             self.has_reset = False
         if faults:
             raise InputError(*(self._problem(fault, self.header) for fault in faults))
         if named := [repr(heading) for heading in strangers if heading]:
             log.warning(f"{path}: left out {', '.join(named[:10])}, since no input has that name")
+        if any(heading.lower() in ("clk", "clock") for heading in strangers):
+            log.warning(f"{path}: each row is a whole tick of the clock, and not half of one")
+        if left := [heading for heading in self.headings if heading in ignore and heading not in shapes]:
+            log.info(f"{path}: the column {left[0]!r} is not compared; a spec's [[expect]] table does that")
 
     def _problem(self, message: str, line: Line) -> Problem:
         return Problem(message, self.path, line[0], source_line=line[1])

@@ -70,7 +70,7 @@ def test_parts_that_include_each_other_show_the_route(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "needs `outputs`"),
+        (b"", "the file is empty"),
         ('outputs = ["y"]'.encode("utf-16"), "save the file as UTF-8"),
         (b"# caf\xe9\n", ":1: this is not UTF-8"),
         (b"outputs = " + b"[" * 5000, "nested too deeply"),

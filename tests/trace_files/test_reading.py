@@ -25,6 +25,8 @@ def read(tmp_path, text, shapes=SHAPES, clocked=False):
         "Tests for x,,\n\n# by row\ngo on, x, n\nTRUE, 0xC, -3\nno, 0b0101, +7.0\n",
         ",go on,x,n,note\n0,1,12,-3,first\n1,0,5,7,\n",
         "go on,x[3],x[2],x[0..1],n\n1,1,1,0,-3\n0,0,1,1,7\n",
+        "```\ngo on,x[3:0],n[3:0]\n1'b1,4'hC,-3\n'b0,4'b01_01,4'd7\n```\n",
+        "go on,x[3:2],x[1:0],n\n1,3,0,-3\n0,1,1,7\n",
     ],
 )
 def test_tables_as_people_save_them(text, tmp_path):
@@ -45,6 +47,11 @@ def test_tables_as_people_save_them(text, tmp_path):
         ("go on,x,x[0],n\n1,0,0,0\n", ":1: more than one column gives 'x'"),
         ("go on,x[0],n\n1,0,0\n", r":1: there is no column for the input 'x\[1\]'"),
         ("go on,x,n,reset\n1,0,0,1\n", ":1: the reset column is 'rst'"),
+        ("go on,x,n,nreset\n1,0,0,1\n", ":1: the reset column is 'rst'"),
+        ("go on,x,n\n1,2'h7,0\n", ":2: 'x': 2'h7 does not fit its own width"),
+        ("go on,x,n\n1,C,0\n", ":2: 'x': 'C' is not a whole number; if it is hexadecimal, write 0xC"),
+        ("go on,x[0:3],n\n1,1,0\n", ":1: write a range with both of its ends"),
+        ("go on,1,0\nx,12,5\nn,-3,7\n", ":1: the names run down the side"),
         ("1,0,0\n", ":1: the first row must name the inputs"),
         ("go on,x,n\n", ":1: there are no rows"),
         ("", ": there is no table here"),
@@ -54,6 +61,12 @@ def test_tables_as_people_save_them(text, tmp_path):
 def test_what_could_be_misread_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=rf"in\.csv{message}"):
         read(tmp_path, text, clocked=True)
+
+
+def test_a_byte_that_is_not_utf8_is_found_far_down(tmp_path):
+    (tmp_path / "in.csv").write_bytes(b"a\n" + b"1\n" * 9000 + b"# caf\xe9\n")
+    with pytest.raises(InputError, match=":9002: this is not UTF-8"):
+        read_trace(tmp_path / "in.csv", {"a": Shape()})
 
 
 @pytest.mark.parametrize("seed", range(6))
