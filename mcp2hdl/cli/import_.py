@@ -80,7 +80,7 @@ def command(
             scores=scores,
             force=force,
         )
-    click.echo(json.dumps(imported.to_json()) if as_json else imported.report(explain))
+    click.echo(json.dumps(imported.as_dict()) if as_json else imported.report(explain))
     if not imported.check.passed:
         raise SystemExit(1)
     log.info(f"wrote {imported.path}" if imported.path else "nothing was written; -o names the spec")

@@ -16,7 +16,7 @@ from .source import Gate, Logic
 _MAX_EXHAUSTIVE_WORK = 1 << 32  # rows times gates, neurons and weights
 _MAX_EXHAUSTIVE_BITS = 22
 _ALWAYS_EXHAUSTIVE_BITS = 18
-_MAX_BATCH_WORK = 1 << 26
+_MAX_BATCH_WORK = 1 << 25
 _RANDOM_ROWS = 1 << 16
 _MAX_CUBE_WORK = 1 << 29
 
@@ -32,7 +32,7 @@ def check_logic(logic: Logic, circuit: Circuit) -> Check:
     size = flat.size + len(logic.gates)
     batch = 1 << max(10, min(18, (_MAX_BATCH_WORK // size).bit_length()))
     work = size + sum(stage.weights.size for stage in flat.stages)
-    piece = max(64, _MAX_BATCH_WORK // 8 // work)  # the model holds a float for each weight and row
+    piece = max(64, _MAX_BATCH_WORK // 4 // work)  # the model holds a float for each weight and row
     is_affordable = len(sources) <= _MAX_EXHAUSTIVE_BITS and work << len(sources) <= _MAX_EXHAUSTIVE_WORK
     exhaustive = is_affordable or len(sources) <= _ALWAYS_EXHAUSTIVE_BITS
     rows = 0
@@ -74,9 +74,8 @@ def _sampled_rows(logic: Logic, sources: list[str], batch: int, work: int) -> It
 
     def random_rows(count: int) -> Bits:
         density = np.where(generator.random(count) < 0.5, 0.5, generator.beta(0.4, 0.4, count))
-        return (generator.integers(256, size=(len(sources), count), dtype=np.uint8) < 256 * density).view(
-            np.uint8
-        )
+        noise = np.frombuffer(generator.bytes(len(sources) * count), np.uint8).reshape(-1, count)
+        return (noise <= (255 * density).astype(np.uint8)).view(np.uint8)
 
     for _ in range(0, _RANDOM_ROWS, batch):
         yield random_rows(min(batch, _RANDOM_ROWS))

@@ -1,6 +1,7 @@
 """Convert logic, check it, and count what it took."""
 
 from ..circuit import Circuit
+from ..collector import collector_paused
 from ..diagnostics import counted
 from ..spec import Spec
 from .logic import convert
@@ -9,6 +10,7 @@ from .result import Imported
 from .source import Logic
 
 
+@collector_paused()
 def import_logic(logic: Logic) -> Imported:
     circuit, findings = convert(logic)
     (gates, before), (neurons, after) = _gates_and_levels(logic), _neurons_and_levels(circuit)

@@ -65,7 +65,7 @@ class Finding:
             ]
         )
 
-    def to_json(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, Any]:
         one_neuron = self.answer and isinstance(self.answer, Weights)
         answer = asdict(self.answer) if self.answer else {}
         return {"output": self.output, "inputs": self.inputs, "one_neuron": one_neuron, **answer}
@@ -95,8 +95,8 @@ class Imported:
     def __str__(self) -> str:
         return self.report()
 
-    def to_json(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, Any]:
         facts = {"spec": self.path and str(self.path), **self.figures, "check": asdict(self.check)}
         return facts | (
-            {"outputs": [finding.to_json() for finding in self.findings]} if self.findings else {}
+            {"outputs": [finding.as_dict() for finding in self.findings]} if self.findings else {}
         )

@@ -1,14 +1,16 @@
 """Every threshold function of a few inputs, so that the common questions need no solver."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..truth import ones
 from .answers import Weights
 
 MAX_INPUTS = 5
 _LARGEST_WEIGHT = (0, 1, 1, 2, 3, 5)  # by number of inputs; the tests confirm these with the solver
+_MAX_TOTAL = 48  # up to here, trying every split of the total is quicker than the solver
 
 
 @cache
@@ -60,12 +62,55 @@ def look_up(on: int, off: int, size: int) -> Weights | None:
 
 def helper_for(table: int, size: int) -> int | None:
     """The lightest threshold function that, as one more input, lets a neuron make `table`."""
-    helpers = catalogue(size)[0]
-    wider = catalogue(size + 1)[0]
-    every = (1 << (1 << size)) - 1
-    wrong_at_0, wrong_at_1 = wider & every ^ table, wider >> (1 << size) ^ table
-    usable = wrong_at_0 & wrong_at_1 == 0
-    # The helper must be 1 wherever the neuron would be wrong with a 0, and the other way round.
-    needs_1, needs_0 = wrong_at_0[usable, None], wrong_at_1[usable, None]
-    fits = ((needs_1 & ~helpers | needs_0 & helpers) == 0).any(axis=0)
-    return int(helpers[fits.argmax()]) if fits.any() else None
+    values, stated = _needs(table, size)
+    for helpers in np.split(catalogue(size)[0].astype(np.uint16)[:, None], [64, 320]):
+        if (fits := (helpers & stated == values).any(axis=1)).any():
+            return int(helpers[fits.argmax(), 0])
+    return None
+
+
+def can_help(helper: int, table: int, size: int) -> bool:
+    """Whether a neuron can make `table`, with `helper` as one more input."""
+    values, stated = _needs(table, size)
+    return values.size > 0 and bool((stated & helper == values).any())
+
+
+@lru_cache(maxsize=1 << 15)
+def _needs(table: int, size: int) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
+    """For each neuron that some helper could put right: where that must be 1, and where it matters."""
+    wrong_at_0, wrong_at_1 = (half ^ table for half in _halves(size + 1))
+    usable = np.flatnonzero(wrong_at_0 & wrong_at_1 == 0)
+    return wrong_at_0[usable], wrong_at_0[usable] | wrong_at_1[usable]
+
+
+@cache
+def _halves(size: int) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
+    """Each function's table where its last input is 0, and where it is 1."""
+    tables = catalogue(size)[0]
+    return (tables & ones(size - 1)).astype(np.uint16), (tables >> (1 << size - 1)).astype(np.uint16)
+
+
+def lightest_falling(firing: NDArray[np.int8], silent: NDArray[np.int8]) -> Weights | None:
+    """The lightest positive weights, each at most the one before, that part these rows, if they are small."""
+    size = firing.shape[1]
+    for total in range(size, _MAX_TOTAL + 1):
+        weights = _falling(total, size)
+        thresholds = (firing @ weights).min(axis=0)
+        if (fits := thresholds > (silent @ weights).max(axis=0)).any():
+            index = fits.argmax()
+            return Weights(tuple(weights[:, index].astype(int).tolist()), int(thresholds[index]))
+    return None
+
+
+@cache
+def _falling(total: int, size: int) -> NDArray[np.float32]:
+    """A column for each way to split `total` into falling parts: the last is 1, or all are more."""
+    if total < size or not size:
+        return np.zeros((size, int(total == size)), np.float32)
+    shorter = _falling(total - 1, size - 1)
+    return np.hstack(
+        [
+            np.vstack([shorter, np.ones_like(shorter, shape=shorter.shape[1])]),
+            _falling(total - size, size) + 1,
+        ]
+    )

@@ -7,7 +7,9 @@ from ...threshold_functions import Weights
 from ..result import Finding
 from ..source import Logic
 from .counting import by_count, on_other_outputs
-from .functions import Function, decide_listed, study
+from .cuts import Cuts
+from .deciding import decide_listed, study
+from .function import Function
 from .graph import FALSE, Graph
 from .mapping import map_to_neurons
 from .naming import to_circuit
@@ -98,14 +100,17 @@ def _smallest_network(
     sizes = {roots: len(graph.cone(roots)) for roots in candidates}
     least = min(sizes.values())
     limit = max(least, min(3 * least + 200, _MAX_NODES_TO_COMPARE))
-    networks = [map_to_neurons(graph, roots) for roots, size in sizes.items() if size <= limit]
+    shared = None if covers else Cuts()  # a netlist's structures differ only in its narrow outputs
+    networks = [
+        map_to_neurons(graph, roots, shared or Cuts()) for roots, size in sizes.items() if size <= limit
+    ]
     if covers and len(done) < len(covers):
         roots = [
             done[index] if index in done else two_levels(graph, cover) for index, cover in enumerate(covers)
         ]
         # Merging seldom halves a cover, so a far longer one is not worth the time.
         if len(graph.cone(roots)) - graph.inputs < 2 * min(len(each.units) for each in networks):
-            networks.append(map_to_neurons(graph, roots))
+            networks.append(map_to_neurons(graph, roots, Cuts()))
     for network in networks:
         network.merge()
     return min(networks, key=Network.cost)

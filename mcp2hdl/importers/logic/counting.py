@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from ...threshold_functions import TableRows, Weights, rows_of, separate
-from ...threshold_functions.catalogue import bit_rows
-from .functions import Function
+from ...threshold_functions import TableRows, Weights, bit_rows, rows_of, separate
+from .function import Function
 from .graph import Graph
 from .structures import MAX_TABLE_INPUTS
 

@@ -55,7 +55,7 @@ class Diagram:
     def add(self, graph: Graph, inputs: Sequence[int], literals: Sequence[int]) -> list[int]:
         """The edges for literals of a graph of ANDs, whose input nodes take their places in this order."""
         edges = {0: FALSE} | {node: self._node(place, FALSE, TRUE) for place, node in enumerate(inputs)}
-        for index in sorted(graph.cone(literals)):
+        for index in graph.cone(literals):
             if isinstance(node := graph.nodes[index], tuple):
                 edges[index] = self.both(*(edges[each >> 1] ^ each & 1 for each in node))
         return [edges[literal >> 1] ^ literal & 1 for literal in literals]

@@ -6,57 +6,20 @@ A literal is twice a node's number, plus 1 if inverted. Node 0 is the constant 0
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from ...threshold_functions import Weights
+from .unit import Unit
 
 FALSE, TRUE = 0, 1
 Cube = frozenset[int]
 """An AND of literals."""
 
 
-@dataclass(frozen=True)
-class Unit:
-    """A neuron over nodes."""
-
-    terms: tuple[tuple[int, int], ...]
-    threshold: int
-
-    @classmethod
-    def over(cls, literals: Iterable[int], weights: Weights) -> "Unit":
-        merged: Counter[int] = Counter()
-        threshold = weights.threshold
-        for literal, weight in zip(literals, weights.weights, strict=True):
-            merged[literal >> 1] += -weight if literal & 1 else weight
-            threshold -= weight * (literal & 1)
-        return cls(
-            tuple(sorted((node, weight) for node, weight in merged.items() if node and weight)), threshold
-        )
-
-    @property
-    def nodes(self) -> list[int]:
-        return [node for node, _ in self.terms]
-
-    @property
-    def weights(self) -> Weights:
-        return Weights(tuple(weight for _, weight in self.terms), self.threshold)
-
-    @property
-    def is_plain(self) -> bool:
-        return all(abs(weight) == 1 for _, weight in self.terms)
-
-    def inverted(self) -> "Unit":
-        return Unit(tuple((node, -weight) for node, weight in self.terms), 1 - self.threshold)
-
-    def standard(self) -> tuple["Unit", int]:
-        """Of this and its inverse, the one that is silent on all zeros; and 1 if that is the inverse."""
-        return (self, 0) if self.threshold > 0 else (self.inverted(), 1)
-
-
 class Graph:
     def __init__(self, inputs: int) -> None:
         self.inputs = inputs
         self.nodes: list[tuple[int, int] | Unit | None] = [None] * (1 + inputs)
+        self.reads: list[Sequence[int]] = [()] * (1 + inputs)
         self._levels = [0] * (1 + inputs)
         self._known: dict[tuple[int, int] | Unit, int] = {}
 
@@ -64,22 +27,27 @@ class Graph:
         if node not in self._known:
             self._known[node] = len(self.nodes)
             self.nodes.append(node)
-            self._levels.append(1 + max(self._levels[each] for each in self.reads(self._known[node])))
+            self.reads.append(node.nodes if isinstance(node, Unit) else (node[0] >> 1, node[1] >> 1))
+            self._levels.append(1 + max(map(self._levels.__getitem__, self.reads[-1])))
         return 2 * self._known[node]
 
-    def reads(self, index: int) -> list[int]:
-        node = self.nodes[index]
-        return [] if node is None else node.nodes if isinstance(node, Unit) else [node[0] >> 1, node[1] >> 1]
-
     def cone(self, literals: Iterable[int]) -> list[int]:
-        """The nodes that these depend on, in the order in which a depth-first walk meets them."""
+        """The nodes that these depend on, each after those that it reads."""
+        seen = edge = {literal >> 1 for literal in literals}
+        while edge:
+            edge = {each for node in edge for each in self.reads[node] if each not in seen}
+            seen |= edge
+        return sorted(seen - {0})
+
+    def inputs_as_met(self, literals: Iterable[int]) -> list[int]:
+        """The inputs that these depend on, in the order of a depth-first walk."""
         seen: dict[int, None] = {}
         stack = [literal >> 1 for literal in literals][::-1]
         while stack:
             if (node := stack.pop()) and node not in seen:
                 seen[node] = None
-                stack += sorted(self.reads(node), key=lambda each: (-self._levels[each], -each))
-        return list(seen)
+                stack += sorted(self.reads[node], key=lambda each: (-self._levels[each], -each))
+        return [node for node in seen if node <= self.inputs]
 
     def unit(self, literals: Iterable[int], weights: Weights) -> int:
         unit, inverted = Unit.over(literals, weights).standard()
@@ -144,9 +112,14 @@ class Graph:
 
     def simulate(self, inputs: dict[int, int], ones: int, literals: Sequence[int]) -> list[int]:
         """Many rows at once, a bit each, through ANDs alone. `inputs` has the nodes that these depend on."""
-        values = {0: 0, **inputs}
-        for index in sorted(self.cone(literals)):
+        values, cone = {0: 0, **inputs}, self.cone(literals)
+        last_reader = {each: index for index in cone for each in self.reads[index]}
+        last_reader |= {literal >> 1: 0 for literal in literals}
+        for index in cone:
             if isinstance(node := self.nodes[index], tuple):
-                a, b = (values[each >> 1] ^ ones if each & 1 else values[each >> 1] for each in node)
-                values[index] = a & b
+                a, b = values[node[0] >> 1], values[node[1] >> 1]
+                values[index] = (a ^ ones if node[0] & 1 else a) & (b ^ ones if node[1] & 1 else b)
+                for each in self.reads[index]:
+                    if last_reader[each] == index:
+                        del values[each]
         return [values[literal >> 1] ^ ones * (literal & 1) for literal in literals]

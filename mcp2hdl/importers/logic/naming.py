@@ -6,8 +6,8 @@ from itertools import count
 from ...circuit import Bus, Circuit, Delay, Element, Neuron
 from ...threshold_functions import Weights
 from ..source import Logic, bits_of
-from .graph import Unit
 from .network import Network
+from .unit import Unit
 
 
 def to_circuit(logic: Logic, network: Network, nets: Mapping[str, int]) -> Circuit:

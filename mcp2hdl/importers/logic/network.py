@@ -3,16 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
-from ...threshold_functions import Weights, smallest, table_of
-from ...threshold_functions.catalogue import bit_rows
-from ...truth import ones
-from .graph import Unit
+from ...threshold_functions import Weights, bit_rows, smallest_for, table_of
+from .unit import Unit
 
 _MAX_TABLE_INPUTS = 9
 _MAX_WEIGHT = 64  # each merger can double the weights, and every bit of a weight costs an adder
 _MAX_READERS = 12
+_WIDE = 64
 
 
 class Network:
@@ -24,6 +21,7 @@ class Network:
         self.roots: list[int] = []
         self.origins: dict[int, int] = {}
         self._known: dict[Unit, int] = {}
+        self._refused: dict[tuple[int, int], tuple[Unit, Unit]] = {}
 
     def add(self, literals: Sequence[int], weights: Weights | None) -> int:
         assert weights is not None
@@ -44,12 +42,13 @@ class Network:
         kept = {root >> 1 for root in self.roots}
         count = None
         while count != len(self.units):
-            count = len(self.units)
+            count, grown = len(self.units), set()
             for node in sorted(self.units.keys() - kept, key=lambda each: (len(readers[each]), each)):
-                if (
-                    len(readers[node]) <= _MAX_READERS
-                    and (merged := self._merged(node, readers[node])) is not None
-                ):
+                if node in grown or len(readers[node]) > _MAX_READERS:
+                    continue
+                if (merged := self._merged(node, readers[node])) is not None:
+                    # A wide result waits for the next round, or a long chain would be copied at each link.
+                    grown.update(each for each, unit in merged.items() if len(unit.terms) > _WIDE)
                     for changed in node, *merged:
                         for read in self.units[changed].nodes:
                             readers[read].discard(changed)
@@ -63,7 +62,10 @@ class Network:
         merged = {}
         for reader in sorted(readers):
             outer, inner = self.units[reader], self.units[node]
+            if self._refused.get((reader, node)) == (outer, inner):
+                return None
             if (unit := _taken_in(outer, node, inner)) is None:
+                self._refused[reader, node] = outer, inner
                 return None
             merged[reader] = unit
         return merged
@@ -71,32 +73,28 @@ class Network:
 
 def _taken_in(outer: Unit, node: int, inner: Unit) -> Unit | None:
     """One neuron that does what `outer` does, without reading `node`, which is `inner`."""
-    support = sorted({*outer.nodes, *inner.nodes} - {node})
     merged = _by_dominance(outer, node, inner)
-    if len(support) <= _MAX_TABLE_INPUTS and not (merged and merged.is_plain):
-        columns = dict(zip(support, bit_rows(len(support)).T.astype(np.int64), strict=True))
-        zeros = np.zeros(1 << len(support), np.int64)
-        for each, unit in (node, inner), (0, outer):
-            columns[each] = (
-                sum((weight * columns[read] for read, weight in unit.terms), zeros) >= unit.threshold
-            )
-        table = table_of(columns[0])
-        weights = smallest(table, table ^ ones(len(support)), len(support))
-        merged = Unit.over([2 * each for each in support], weights) if weights else None
+    if len(outer.terms) <= _MAX_TABLE_INPUTS + 1 and not (merged and merged.is_plain):
+        outside, inside = dict(outer.terms), dict(inner.terms)
+        weight = outside.pop(node)
+        if len(support := sorted(outside | inside)) <= _MAX_TABLE_INPUTS:
+            rows = bit_rows(len(support))
+            fires = rows @ [inside.get(each, 0) for each in support] >= inner.threshold
+            sums = rows @ [outside.get(each, 0) for each in support] + weight * fires
+            weights = smallest_for(table_of(sums >= outer.threshold), len(support))
+            merged = weights and Unit.over([2 * each for each in support], weights)
     return merged if merged and all(abs(weight) <= _MAX_WEIGHT for _, weight in merged.terms) else None
 
 
 def _by_dominance(outer: Unit, node: int, inner: Unit) -> Unit | None:
     """An AND of some literals and one neuron is a neuron; so is an OR, which is the same inverted."""
-    for inverted in False, True:
-        literals, rest = _needed_literals(outer.inverted() if inverted else outer)
-        mine = [literal for literal in literals if literal >> 1 == node]
-        if not mine:
+    for inverted, (literals, rest) in enumerate(outer.conjunctions):
+        if (mine := next((each for each in (2 * node, 2 * node + 1) if each in literals), None)) is None:
             continue
-        inner_literals, inner_rest = _needed_literals(inner.inverted() if mine[0] & 1 else inner)
+        inner_literals, inner_rest = inner.conjunctions[mine & 1]
         if rest and inner_rest:
             continue
-        needed = sorted({*literals, *inner_literals} - {mine[0]})
+        needed = sorted((literals | inner_literals) - {mine})
         rest = rest or inner_rest or Unit((), 0)
         weight = max(1, sum(max(each, 0) for _, each in rest.terms) - rest.threshold + 1)
         weights = Weights(
@@ -105,13 +103,3 @@ def _by_dominance(outer: Unit, node: int, inner: Unit) -> Unit | None:
         merged = Unit.over([*(2 * each for each in rest.nodes), *needed], weights)
         return merged.inverted() if inverted else merged
     return None
-
-
-def _needed_literals(unit: Unit) -> tuple[list[int], Unit | None]:
-    """The literals without which a neuron never fires, and what more it takes, if anything."""
-    slack = sum(max(weight, 0) for _, weight in unit.terms) - unit.threshold
-    needed = [(node, weight) for node, weight in unit.terms if abs(weight) > slack]
-    others = tuple(term for term in unit.terms if abs(term[1]) <= slack)
-    threshold = unit.threshold - sum(max(weight, 0) for _, weight in needed)
-    is_met = sum(min(weight, 0) for _, weight in others) >= threshold
-    return [2 * node + (weight < 0) for node, weight in needed], None if is_met else Unit(others, threshold)
