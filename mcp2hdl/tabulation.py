@@ -27,7 +27,7 @@ def table_chunks(source: Source) -> Iterator[Trace]:
     """The rows of `table`, a few megabytes at a time."""
     circuit = load(source).circuit
     flat = circuit.flat
-    stored = {name: circuit.shapes.get(name, Shape(len(wires))) for name, wires in flat.stored.items()}
+    stored = {name: circuit.shape_of(name) for name in flat.stored}
     counted = {**circuit.inputs, **stored}
     if (width := sum(shape.width for shape in counted.values())) > MAX_TABLE_BITS:
         raise InputError(

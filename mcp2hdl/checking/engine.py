@@ -39,9 +39,8 @@ def needed_by(gates: Gates, watched: Literals) -> list[int]:
         needed[node] = True
     for node in np.flatnonzero(gates.kinds >= XOR)[::-1].tolist():
         if needed[node]:
-            needed[operands[3 * node]] = needed[operands[3 * node + 1]] = needed[operands[3 * node + 2]] = (
-                True
-            )
+            at = 3 * node
+            needed[operands[at]] = needed[operands[at + 1]] = needed[operands[at + 2]] = True
     return np.flatnonzero(np.frombuffer(needed, bool) & (gates.kinds >= XOR)).tolist()
 
 

@@ -22,13 +22,9 @@ class Feedback:
         self._engine = Engine(gates, given, np.append(2 * outside, 0))
 
         def value(literal: int) -> str:
-            return (
-                str(literal)
-                if literal < 2
-                else f"(n{literal >> 1} ^ 1)"
-                if literal & 1
-                else f"n{literal >> 1}"
-            )
+            if literal < 2:
+                return str(literal)
+            return f"(n{literal >> 1} ^ 1)" if literal & 1 else f"n{literal >> 1}"
 
         held = "".join(f"n{node}, " for node in state)
         lines = [f"seen += {held}"]

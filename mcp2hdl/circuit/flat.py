@@ -127,9 +127,10 @@ class _Flattener:
                     stored, outputs = outputs, self.fresh(len(outputs))
                     self.registers.append((name, stored, outputs, 0))
                 reader: Fires | Scores | Wins = Fires(form.thresholds, gather(form.veto))
-                if isinstance(element, Sum | Winner):
-                    is_sum = isinstance(element, Sum)
-                    reader = Scores(circuit.shapes[element.name]) if is_sum else Wins(element.one_hot)  # type: ignore[union-attr]
+                if isinstance(element, Sum):
+                    reader = Scores(circuit.shapes[element.name])
+                elif isinstance(element, Winner):
+                    reader = Wins(element.one_hot)
                 stage = Stage(
                     name, place, gather(form.sources), form.bit_weights(), form.bias, reader, outputs
                 )

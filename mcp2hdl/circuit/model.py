@@ -31,7 +31,8 @@ class Circuit:
     """Threshold neurons and their wiring. Making one checks it, and raises `InputError` with every fault.
 
     `inputs` is a list of one-bit names, or maps each name to a width or a `Shape`.
-    `shapes` has every signal, and `forms` the weights of each element that has any.
+    `shapes` has every signal, and `forms` the weights of each element that has any. With `is_part`, a
+    circuit that has parts leaves the search for loops to the one that takes it in.
     """
 
     name: str
@@ -51,7 +52,7 @@ class Circuit:
         elements: Iterable[Element],
         timing: str = "instant",
         *,
-        _is_part: bool = False,
+        is_part: bool = False,
     ) -> None:
         problems = []
         if not isinstance(inputs, Mapping):
@@ -77,7 +78,7 @@ class Circuit:
         if problems := [*problems, *wiring.problems] or self._past_limits():
             raise InputError(*problems, *loops_by_name(self.elements, timing))
         # Flattening finds loops. Parts of parts wait for the whole, whose size may yet be refused.
-        if not (_is_part and self.parts):
+        if not (is_part and self.parts):
             _ = self.flat
 
     @cached_property
@@ -129,6 +130,10 @@ class Circuit:
             return resolve(reference, self.shapes)
         except Unnamed as error:
             raise InputError(error.explained(self.shapes)) from None
+
+    def shape_of(self, name: str) -> Shape:
+        """Of any signal of `flat`. One inside a part is a plain bus."""
+        return self.shapes.get(name) or Shape(len(self.flat.signals[name]))
 
     @cached_property
     def output_shapes(self) -> Mapping[str, Shape]:

@@ -47,7 +47,7 @@ def read_circuit(
             top.problems += [problem for problem in wiring.problems if problem.key != said_already]
             top.problems += [*timing_problems(timing), *loops_by_name(elements, timing)]
             return None
-        circuit = Circuit(name, inputs, outputs, elements, timing, _is_part=is_part)
+        circuit = Circuit(name, inputs, outputs, elements, timing, is_part=is_part)
         if learners and not top.problems:
             circuit = _fitted(circuit, learners, fit)
         return Spec(circuit, fitted=learners)

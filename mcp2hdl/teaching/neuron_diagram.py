@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..circuit import BIT, Circuit, Shape, Winner
+from ..circuit import Circuit, Winner
 from . import symbols
 from .layout import Box, Diagram, Wire
 from .markup import signed
@@ -99,7 +99,7 @@ class _Picture:
 
     def add_delay(self, item: Item, following: Word, circuit: Circuit) -> list[tuple[Word, Box]]:
         """Returns the boxes that take the next values. Loops of a whole bus would tangle, so they are cut."""
-        count = circuit.shapes.get(item.name, Shape(len(item.wires))).count
+        count = circuit.shape_of(item.name).count
         if count == 1:
             box = symbols.block(item.name, ["delay"], "delay", "value" * self.live, **symbols.watching(item))
             box = replace(box, pins=(), shape="box")
@@ -109,7 +109,7 @@ class _Picture:
         for index, (held, word) in enumerate(
             zip(pieces(item.wires, count), pieces(following, count), strict=True)
         ):
-            name, is_signed = f"{item.name}[{index}]", circuit.shapes.get(item.name, BIT).signed
+            name, is_signed = f"{item.name}[{index}]", circuit.shape_of(item.name).signed
             self.drive(held, symbols.terminal(Item(name, held, is_signed), "delay", self.live))
             box = symbols.terminal(Item(f"{name} next", word, is_signed), "delay", self.live)
             ends.append((word, self.diagram.add(box)))

@@ -57,7 +57,7 @@ def page_data(spec: Spec, units: Sequence[Unit], selected: tuple[Unit, int] | No
         "size": flat.size,
         "inputs": inputs,
         "outputs": outputs,
-        "stored": _ports(flat.stored, circuit.shapes),
+        "stored": _ports(flat.stored, {name: circuit.shape_of(name) for name in flat.stored}),
         "state": flat.state.tolist(),
         "nextState": flat.next_state.tolist(),
         "initialState": flat.initial_state.tolist(),
@@ -77,10 +77,7 @@ def _spelt(numbers: Iterable[int]) -> str:
 
 
 def _ports(wires: Mapping[str, Wires], shapes: Mapping[str, Shape]) -> list[Json]:
-    return [
-        {"name": name, "wires": word.tolist(), **vars(shapes.get(name, Shape(len(word))))}
-        for name, word in wires.items()
-    ]
+    return [{"name": name, "wires": word.tolist(), **vars(shapes[name])} for name, word in wires.items()]
 
 
 def _form(unit: Unit) -> Json:

@@ -134,7 +134,7 @@ def delays_of(circuit: Circuit) -> Iterator[tuple[Item, Word]]:
     """Each stored signal, with the wires that it takes on the next tick."""
     flat, start = circuit.flat, 0
     for name, wires in flat.stored.items():
-        shape = circuit.shapes.get(name, Shape(len(wires)))
+        shape = circuit.shape_of(name)
         following = flat.next_state[start : start + len(wires)].tolist()
         yield Item(name, tuple(wires.tolist()), shape.signed and shape.count == 1), tuple(following)
         start += len(wires)

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _PREFIXED = re.compile(r"[+-]?0(x[0-9a-f]+(_[0-9a-f]+)*|b[01]+(_[01]+)*)")
 _VERILOG = re.compile(r"([0-9]{0,7})'(?:b([01][01_]*)|d([0-9][0-9_]{0,999})|h([0-9a-f][0-9a-f_]*))")
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#{2,}(?=[,;\t]))\"?([,;\t]|\s*$)")
+_ONLY_INTEGERS = re.compile(r"[-0-9,; \t\n]*")
 _LONGEST_CELL = 100_000
 
 
@@ -98,16 +100,21 @@ def _single_digits(text: str, rows: int, separator: str) -> Integers | None:
 
 
 def plain_numbers(lines: Sequence[str], separator: str) -> Integers | None:
-    """A block of nothing but small decimal numbers, read at C's speed. None sends it cell by cell."""
+    """A block of nothing but decimal numbers, read at C's speed. None sends it cell by cell."""
     text = "\n" + "".join(lines)
     if (digits := _single_digits(text[1:], len(lines), separator)) is not None:
         return digits
     zero_led = (f"{before}0{digit}" for before in {separator, "\n", " "} for digit in "01")
     if any(each in text for each in zero_led) or (separator != "," and re.search(r"\.000\b", text)):
         return None
+    load = partial(np.loadtxt, lines, delimiter=separator.strip(" ") or None, comments=None, ndmin=2)
     try:
-        values = np.loadtxt(lines, delimiter=separator.strip(" ") or None, comments=None, ndmin=2)
+        values = load()
+        if (abs(values) < 1e10).all():
+            return values.astype(np.int64) if (values == np.rint(values)).all() else None
+        if not _ONLY_INTEGERS.fullmatch(text):
+            return None
+        exact = load(dtype=object, converters=int)  # a wide bus, whose digits a float would lose
     except ValueError:
         return None
-    exact = (abs(values) < 1e10).all() and (values == np.rint(values)).all()
-    return values.astype(np.int64) if exact else None
+    return exact.astype(np.int64) if (abs(values) < 2.0**61).all() else exact

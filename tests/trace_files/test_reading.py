@@ -87,3 +87,12 @@ def test_a_long_table_comes_in_chunks(tmp_path):
     chunks = list(read_trace_chunks(tmp_path / "in.csv", {"x": Shape(1000)}))
     assert len(chunks) > 1
     assert Trace.joined(chunks)["x"].tolist() == list(range(5000))
+
+
+@pytest.mark.parametrize("width", [48, 62, 64, 200, 2000])
+def test_a_wide_bus_keeps_every_digit(width, tmp_path):
+    values = [(1 << width) - 1, 5, (1 << width - 1) + 1]
+    trace = read(
+        tmp_path, "x,a\n" + "".join(f"{each},1\n" for each in values), {"x": Shape(width), "a": Shape()}
+    )
+    assert trace["x"].tolist() == values
