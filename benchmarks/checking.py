@@ -13,6 +13,7 @@ from pathlib import Path
 import click
 import numpy as np
 
+from benchmarks.pages import DOCS, publish
 from benchmarks.simulation import timed
 from benchmarks.workloads import chosen, random_network
 from mcp2hdl import Circuit, load, to_verilog
@@ -35,11 +36,14 @@ def reached_by_chance(circuit: Circuit, vectors: int) -> int:
 @click.argument("names", nargs=-1)
 @click.option("--folder", type=click.Path(path_type=Path), help="A folder of workloads as JSON.")
 @click.option("--million", is_flag=True, help="Add a layer of a million weights, which takes minutes.")
-def main(names: tuple[str, ...], folder: Path | None, million: bool) -> None:
+@click.option("--docs", is_flag=True, help="Write the results into the docs.")
+def main(names: tuple[str, ...], folder: Path | None, million: bool, docs: bool) -> None:
     workloads = chosen(names or ("k4of128", "mlp"), folder)
     workloads += [random_network("million", (1000, 1000))] if million else []
-    print("| workload | weights | read back, s | compare, s | vectors | edges reached | by uniform vectors |")
-    print("|---|---|---|---|---|---|---|")
+    table = (
+        "| workload | weights | read back, s | compare, s | vectors | edges reached | by uniform vectors |\n"
+    )
+    table += "|---|---|---|---|---|---|---|\n"
     for workload in workloads:
         circuit = workload.circuit()
         gates, reading = timed(read_verilog, to_verilog(circuit), "top")
@@ -49,7 +53,8 @@ def main(names: tuple[str, ...], folder: Path | None, million: bool) -> None:
         edges = f"{verdict.coverage.at_edge:,} of {verdict.coverage.thresholds:,}"
         cells = f"{workload.weights:,}", f"{reading:.1f}", f"{comparing:.1f}", f"{verdict.vectors:,}", edges
         by_chance = reached_by_chance(circuit, verdict.vectors)
-        print(f"| {workload.name} | {' | '.join(cells)} | {by_chance:,} |", flush=True)
+        table += f"| {workload.name} | {' | '.join(cells)} | {by_chance:,} |\n"
+    publish({"Speed and reach": table}, DOCS / "checking.md" if docs else None)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import click
+
+from benchmarks.pages import DOCS, publish
 from mcp2hdl import Circuit, Neuron, save
 
 WIDTH = 8
@@ -38,14 +41,16 @@ def hand_in(folder: Path, kinds: list[str]) -> list[bool]:
     return [number % 3 > 0 and kind in ("spec", "verilog") for number, kind in enumerate(kinds)]
 
 
-def main() -> None:
+@click.command(help=__doc__)
+@click.option("--docs", is_flag=True, help="Write the results into the docs.")
+def main(docs: bool) -> None:
     classes = {
         "30 specs": ["spec"] * STUDENTS,
         "30 Verilog files": ["verilog"] * STUDENTS,
         "14 of each, a broken one and an endless one": ["endless", "broken", *["spec", "verilog"] * 14],
         "300 specs": ["spec"] * STUDENTS * 10,
     }
-    print("| submissions | seconds | CPU seconds |\n|---|--:|--:|")
+    table = "| submissions | seconds | CPU seconds |\n|---|--:|--:|\n"
     with tempfile.TemporaryDirectory() as scratch:
         solution = save(comparator(True), Path(scratch, "compare.toml"))
         for index, (name, kinds) in enumerate(classes.items()):
@@ -57,7 +62,8 @@ def main() -> None:
             seconds, used = time.perf_counter() - start, sum(os.times()[2:4]) - used
             if [mark["passed"] for mark in marks] != wanted:
                 raise SystemExit(f"wrong marks for {name}: {marks}")
-            print(f"| {name} | {seconds:.1f} | {used:.1f} |", flush=True)
+            table += f"| {name} | {seconds:.1f} | {used:.1f} |\n"
+    publish({"Speed": table}, DOCS / "grading.md" if docs else None)
 
 
 if __name__ == "__main__":

@@ -139,6 +139,8 @@ def compiled(simulator: str, top: str, sources: Sequence[str], folder: Path) -> 
         if tools.run("iverilog", ["-g2005", *arguments], folder, check=False).returncode:
             tools.run("iverilog", ["-g2012", *arguments], folder)
         return ["vvp", "-n", str(folder / "design.vvp")]
+    if " " in str(folder.resolve()):
+        raise InputError(f"Verilator cannot build in {folder}; set TMPDIR to a path without spaces")
     log.info("compiling the design with Verilator")
     quiet = ["-Wno-fatal", "-Wno-lint", "-Wno-style"]
     tools.run(
