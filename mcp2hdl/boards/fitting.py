@@ -10,11 +10,13 @@ from ..diagnostics import InputError
 from ..lower import area
 from ..lower.cost import delay
 from ..netlist import Hardware, Register, net_of
+from ..options import Options
 from ..targets import TARGETS
 from ..wrappers import Design
 from .catalogue import BOARDS, Model
 
 _BLOCK_RAM_BITS = {"ice40": 4096, "ecp5": 18432}
+_BLOCK_RAM_WIDTH = {"ice40": 16, "ecp5": 36}
 _BITS_IN_A_LUT = 16
 _CELLS_PER_WEIGHT = 0.4
 """For each weight that sets a neuron apart from all earlier ones. A full adder takes more than 1."""
@@ -23,17 +25,17 @@ _DOUBT = 1.6
 """An estimate of delay must be this far over before it stands in for place-and-route."""
 
 
-def too_large(design: Design, board: Model, needs: str) -> InputError:
-    options, circuit, remedies = design.options, design.circuit, []
-    if design.schedule and max(each.neurons * each.inputs for each in design.schedule.foldings) > 1:
+def too_large(design: Design, board: Model, needs: str, short_of_memory: bool = False) -> InputError:
+    options, remedies = design.options, []
+    if design.schedule and _stored_bits(design) <= _memory_bits(board):
         widest = max(design.schedule.foldings, key=lambda each: each.neurons * each.inputs)
-        if _weight_bits(design) <= _memory_bits(board):
+        # Once a tick's weights come from one block RAM, fewer of them free no others.
+        if widest.weight_bits // widest.ticks > _BLOCK_RAM_WIDTH[board.device.family] * short_of_memory:
             neurons, inputs = (
                 (1, widest.inputs // 2) if widest.neurons == 1 else (widest.neurons // 2, widest.inputs)
             )
-            remedies.append(f"fold it further, as with --fold {neurons}x{inputs}")
-    elif not design.schedule and not circuit.clocked:
-        fold = "1x8" if board.device.cells < 2000 else "4x16"
+            remedies += [f"fold it further, as with --fold {neurons}x{inputs}"] * (inputs > 0)
+    elif not design.schedule and (fold := _fold_that_may_fit(design, board)):
         remedies.append(
             f"keep its weights in block RAM with --fold {fold}{' and no --pipeline' * options.pipelined}"
         )
@@ -42,7 +44,7 @@ def too_large(design: Design, board: Model, needs: str) -> InputError:
     if board.device.cells < BOARDS["ulx3s-85f"].device.cells:
         remedies.append("use a larger --board, such as ulx3s-85f")
     advice = ", or ".join(remedies) or "make the circuit smaller"
-    return InputError(f"{circuit.name} does not fit the {board.name}: it needs {needs}; {advice}")
+    return InputError(f"{design.circuit.name} does not fit the {board.name}: it needs {needs}; {advice}")
 
 
 def too_slow(design: Design, board: Model, reaches: float, estimated: bool = False) -> InputError:
@@ -83,8 +85,26 @@ def check_estimates(design: Design, board: Model) -> None:
             raise too_slow(design, board, reaches, estimated=True)
 
 
+def _fold_that_may_fit(design: Design, board: Model) -> str | None:
+    """None for a circuit that cannot be folded, or that would overflow the block RAM."""
+    bits = max(shape.bits for shape in design.circuit.inputs.values()) if design.circuit.inputs else 1
+    neurons, inputs = (1, 8) if board.device.cells < 2000 else (4, 16)
+    fold = (neurons, inputs) if bits == 1 else (1, max(1, neurons * inputs // (2 * bits)))  # it multiplies
+    try:
+        folded = Design(design.circuit, Options(fold=fold))
+    except InputError:
+        return None
+    return "{}x{}".format(*fold) if _stored_bits(folded) <= _memory_bits(board) else None
+
+
 def _weight_bits(design: Design) -> int:
-    return sum(each.facts()["weight_bits"] for each in design.schedule.foldings) if design.schedule else 0
+    return sum(each.weight_bits for each in design.schedule.foldings) if design.schedule else 0
+
+
+def _stored_bits(design: Design) -> int:
+    """Of weights and thresholds."""
+    foldings = design.schedule.foldings if design.schedule else ()
+    return sum(each.weight_bits + each.constant_bits for each in foldings)
 
 
 def _memory_bits(board: Model) -> int:

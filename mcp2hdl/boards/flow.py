@@ -85,9 +85,9 @@ def _fitted(
         def on_line(line: str) -> None:
             show(line)
             if (found := _USE.match(line)) and (kind := _RESOURCES.get(found[1])):
-                use[kind] = used, available = int(found[2]), int(found[3])
-                if used > available:
-                    raise too_large(design, board, f"{used:,} {kind}, and the chip has {available:,}")
+                use[kind] = int(found[2]), int(found[3])
+            elif not found:  # the table has ended
+                _check_use(design, board, use)
 
         try:
             return use, place_and_route(
@@ -99,3 +99,10 @@ def _fitted(
                 raise
     needs = f"{used:,} of the chip's {available:,} logic cells, which leaves no room to place them"
     raise too_large(design, board, needs)
+
+
+def _check_use(design: Design, board: Model, use: Use) -> None:
+    if over := {kind: (used, has) for kind, (used, has) in use.items() if used > has}:
+        needs = " and ".join(f"{used:,} {kind}" for kind, (used, _) in over.items())
+        has = " and ".join(f"{has:,}" for _, has in over.values())
+        raise too_large(design, board, f"{needs}, and the chip has {has}", "block RAMs" in over)

@@ -1,5 +1,6 @@
 """The computer's end of the serial link."""
 
+import errno
 import itertools
 import json
 import time
@@ -54,9 +55,7 @@ class Board:
                 self.port, baud, timeout=_POLL_SECONDS, write_timeout=timeout, exclusive=True
             )
         except (OSError, ValueError, OverflowError) as error:
-            found = [each.device for each in import_extra("serial.tools.list_ports", "fpga").comports()]
-            hint = f"; the serial ports here are {', '.join(found)}" if found else ""
-            raise self._error(f"this cannot be opened as a serial port ({error}){hint}") from None
+            raise self._error(f"this cannot be opened as a serial port: {_why_not(error)}") from None
         # An FTDI bridge otherwise holds back each answer for up to 16 ms. Only Linux lets a program ask.
         with suppress(AttributeError, NotImplementedError, ValueError):
             self._serial.set_low_latency_mode(True)
@@ -206,3 +205,15 @@ class Board:
 
     def _error(self, message: str) -> InputError:
         return InputError(Problem(message, self.port))
+
+
+def _why_not(error: Exception) -> str:
+    """pyserial gives a number for the cause except on Windows, where its own words are all there is."""
+    number = getattr(error, "errno", None)
+    if number == errno.EACCES:
+        return "permission is denied; on Linux, join the group that owns it, which is often 'dialout'"
+    if number in (errno.EAGAIN, errno.EBUSY):
+        return "another program is using it"
+    found = [each.device for each in import_extra("serial.tools.list_ports", "fpga").comports()]
+    cause = "there is no such device" if number == errno.ENOENT else str(error)
+    return cause + (f"; the serial ports here are {', '.join(found)}" if found else "")

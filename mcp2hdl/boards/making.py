@@ -92,7 +92,7 @@ def bitstream(
     step_rate: float | None = None,
     seed: int = 1,
 ) -> Bitstream:
-    """Check the Verilog, place and route it, and write it all into `folder`: build/NAME/BOARD by default.
+    """Place and route the Verilog, check it, and write it all into `folder`: build/NAME/BOARD by default.
 
     A circuit goes on the `pins` and the board's buttons and LEDs, or behind the UART if those are too few.
     One with state takes `step_rate` ticks a second, or else runs at the board's clock rate.
@@ -107,12 +107,12 @@ def bitstream(
     joined = joints(design, model, pins)
     shell = shell_of(design, model, joined, step_rate)
     check_estimates(design, model)
+    routed = route(design, model, shell, seed)  # first, since it is far likelier to fail than the check
     verdict = examine(spec, design, place, verify=True)
     assert verdict is not None
     result = Bitstream(model, design, verdict, {joint.label: joint.place for joint in joined})
     if not verdict.passed:
         return result
-    routed = route(design, model, shell, seed)
     made = {design.module + suffix: content for suffix, content in routed.files.items()}
     publish(place, design, contents(spec, design) | made)
     return replace(result, file=place / next(iter(made)), use=routed.use, megahertz=routed.megahertz)
@@ -146,5 +146,10 @@ def _options(
     if step_rate is not None and ("clk" in pins or not 0.001 <= step_rate <= board.megahertz * 1e6):
         raise InputError(
             f"--step-rate is from 0.001 to {board.megahertz * 10**6:,}, and does not go with --pin clk"
+        )
+    if circuit.clocked and not steps and not on_pins:
+        log.info(
+            f"{circuit.name} will take {board.megahertz} million ticks a second; "
+            "to watch it, add --step-rate 2, or --pin clk= and a button"
         )
     return replace(options, clock_enable=steps)

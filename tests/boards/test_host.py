@@ -113,7 +113,7 @@ def test_a_port_that_is_in_use_is_refused():
     with (
         serial_port(lambda sent: b"") as port,
         Board(port, PTY_BAUD),
-        pytest.raises(InputError, match="lock"),
+        pytest.raises(InputError, match="another program is using it"),
     ):
         Board(port, PTY_BAUD)
 

@@ -9,6 +9,7 @@ import pytest
 from benchmarks.virtual_board import PTY_BAUD, netlist_wire, serial_port
 from benchmarks.workloads import random_network
 from mcp2hdl import Design, InputError, Options, Spec, bitstream, load, predict, save
+from mcp2hdl.boards import flow
 from mcp2hdl.boards.catalogue import BOARDS
 from mcp2hdl.boards.fitting import too_slow
 from mcp2hdl.boards.pins import joints
@@ -95,17 +96,27 @@ def test_bad_requests_are_refused_before_any_tool_runs(cli, arguments, message):
 
 
 @pytest.mark.parametrize(
-    ("fold", "message"),
+    ("neurons", "fold", "message"),
     [
-        (None, r"needs over [\d,]+ logic cells, and the chip has 1,280; .*--fold 1x8"),
-        ((1, 8), r"needs 102,400 bits of weights, and block RAM holds 65,536; use a larger --board"),
+        (64, None, r"needs over [\d,]+ logic cells, and the chip has 1,280; .*--fold 1x8"),
+        (128, None, r"and the chip has 1,280; use a larger --board"),
+        (128, (1, 8), r"needs 102,400 bits of weights, and block RAM holds 65,536; use a larger --board"),
     ],
 )
-def test_a_design_that_cannot_fit_is_refused_by_its_estimate(tmp_path, fold, message):
+def test_a_design_that_cannot_fit_is_refused_by_its_estimate(tmp_path, neurons, fold, message):
     with pytest.raises(InputError, match=message):
-        bitstream(random_network("large", (800, 128)).circuit(), "icestick", tmp_path, Options(fold=fold))
+        bitstream(random_network("large", (800, neurons)).circuit(), "icestick", tmp_path, Options(fold=fold))
 
 
 def test_missed_timing_names_the_stages_that_would_help():
     error = too_slow(Design(load("movie").circuit), BOARDS["icebreaker"], 7.9)
     assert "reaches 7.9 MHz, and the board's clock is 12 MHz; try --pipeline 3" in str(error)
+
+
+@pytest.mark.parametrize(("fold", "advice"), [((1, 8), "use a larger"), ((4, 16), "fold it further.* 2x16")])
+def test_a_shortage_of_block_ram_suggests_a_fold_only_where_that_frees_some(fold, advice):
+    design = Design(random_network("large", (800, 64)).circuit(), Options(fold=fold))
+    use = {"logic cells": (1330, 1280), "block RAMs": (20, 16)}
+    message = f"1,330 logic cells and 20 block RAMs, and the chip has 1,280 and 16; {advice}"
+    with pytest.raises(InputError, match=message):
+        flow._check_use(design, BOARDS["icestick"], use)

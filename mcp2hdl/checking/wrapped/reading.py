@@ -35,10 +35,7 @@ def driver_of(design: Design, verilog: str, file: Path | None, lanes: int) -> Pl
         )
     held = [memory.words for memory in memories if not memory.writes]
     for folding in design.schedule.foldings if design.schedule else ():
-        if any(
-            len(set(words)) > 1 and words not in held
-            for words in (folding.weight_words, folding.constant_words)
-        ):
+        if any(len(set(words)) > 1 and words not in held for words in folding.tables()):
             faults.append(f"the memories do not hold the weights and thresholds of {folding.layer.name!r}")
     if faults:
         raise Fault(*faults)

@@ -1,14 +1,14 @@
 """The hardware of one folded layer."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value
+from amaranth import Cat, Module, Mux, Shape, Signal, Value
 from amaranth.lib import memory, wiring
 
-from ..parts import Stage, choose, counter, moves, named
-from ..registers import each_value
-from .schedule import ADDERS_PER_TICK, Folding
+from ..parts import Stage, counter, moves, named
+from .datapath import held, rom, tree
+from .readers import compared, searched
+from .schedule import Folding
 
 
 class Replay(Stage):
@@ -70,11 +70,8 @@ class Engine(Stage):
         reads = moves(m, "reads", i)
         address, _ = counter(m, "address", folding.ticks, reads)
         width = folding.neurons * folding.inputs * folding.coding[2]
-        parts = self._partial_sums(
-            m, _rom(m, "weights", width, folding.weight_words, address, reads), advance
-        )
-        holding = Signal(folding.depth - 2)
-        summed = Signal()
+        parts = self._partial_sums(m, rom(m, "weights", width, folding.weight_words, address, reads), advance)
+        holding = Signal(folding.tree_depth)
         starts = Signal(init=1)
         adds = named(m, "adds", advance & holding[-1])
         _, completes = counter(m, "word", folding.words, adds)
@@ -85,14 +82,18 @@ class Engine(Stage):
             m.d.sync += [
                 total.eq(Mux(starts, 0, total) + part) for total, part in zip(sums, parts, strict=True)
             ]
-        constants = self._constants(m, named(m, "finishes", adds & completes))
-        results = Cat(self._read(m, lane, total, constants[lane]) for lane, total in enumerate(sums))
-        held = Signal(len(o.payload), reset_less=True)
+        finishes = named(m, "finishes", adds & completes)
+        summed = Signal(max(1, folding.search_steps))
         with m.If(advance):
-            m.d.sync += [holding.eq(Cat(i.valid, holding)), summed.eq(adds & completes), o.valid.eq(summed)]
-        with m.If(advance & summed):
-            m.d.sync += held.eq(results)
-        m.d.comb += o.payload.eq(held)
+            m.d.sync += [holding.eq(Cat(i.valid, holding)), Cat(summed, o.valid).eq(Cat(finishes, summed))]
+        moves_on = [finishes, *(named(m, f"compares_{at}", advance & bit) for at, bit in enumerate(summed))]
+        if folding.search_steps:
+            results = searched(m, folding, sums, moves_on[:-1])
+        else:
+            results = compared(
+                m, folding, sums, finishes, self.registers if folding.layer.registers else None
+            )
+        m.d.comb += o.payload.eq(held(m, "held", Cat(results), moves_on[-1]))
         return m
 
     def _partial_sums(self, m: Module, codes: Value, advance: Value) -> list[Value]:
@@ -108,71 +109,13 @@ class Engine(Stage):
                 return code & value.replicate(bits)
             return Mux(code, value, 0) if bits == 1 else code * value
 
-        shared: Any = named(m, "shared", _tree(m, "items", items, advance) * base) if base else 0
+        shared: Any = named(m, "shared", tree(m, "items", items, advance) * base) if base else 0
         parts: list[Value] = []
         for lane in range(folding.neurons):
-            dot = _tree(m, f"dot_{lane}", [product(lane, at) for at in range(folding.inputs)], advance)
+            dot = tree(m, f"dot_{lane}", [product(lane, at) for at in range(folding.inputs)], advance)
             scaled = dot if step == 1 else dot * step
-            parts.append(_held(m, f"part_{lane}", scaled + shared if base else scaled, advance))
+            parts.append(held(m, f"part_{lane}", scaled + shared if base else scaled, advance))
         return parts
-
-    def _constants(self, m: Module, finishes: Value) -> list[list[Value]]:
-        """Each lane's thresholds or bias, for the group whose sums were finished last."""
-        folding, layer, shape = self._folding, self._folding.layer, self._folding.constant_shape
-        group, _ = counter(m, "group", folding.groups, finishes)
-        count = layer.constants.shape[1]
-        word = _rom(
-            m, "constants", folding.neurons * count * shape.bits, folding.constant_words, group, finishes
-        )
-        flat = [word.word_select(at, shape.bits) for at in range(folding.neurons * count)]
-        flat = [each.as_signed() if shape.signed else each for each in flat]
-        if layer.registers:
-            values = each_value(self.registers, list(layer.registers.values()))
-            choices: dict[int, list[Value]] = {}
-            for (row, level), each in layer.registers.items():
-                place = row % folding.neurons * count + level
-                choices.setdefault(place, [Const(0, 1)] * folding.groups)[row // folding.neurons] = values[
-                    each
-                ]
-            for at, options in choices.items():
-                flat[at] += _held(m, f"written_{at}", choose(m, f"choice_{at}", group, options), finishes)
-        return [flat[lane * count : (lane + 1) * count] for lane in range(folding.neurons)]
-
-    def _read(self, m: Module, lane: int, total: Value, constants: list[Value]) -> Value:
-        layer = self._folding.layer
-        result = Signal(layer.result.width, name=f"result_{lane}")
-        if layer.reader in ("scores", "wins"):
-            m.d.comb += result.eq(total + constants[0])
-        else:
-            # The sign of a difference, since lint takes a comparison with a constant limit for a mistake.
-            met = [~(total - limit)[-1] for limit in constants]
-            m.d.comb += result.eq(Cat(met) if layer.reader == "fires" else _tree(m, f"met_{lane}", met, None))
-        return result
-
-
-def _rom(m: Module, name: str, width: int, words: Sequence[int], address: Value, enable: Value) -> Value:
-    if len(set(words)) == 1:
-        return Const(words[0], width)
-    m.submodules[name] = rom = memory.Memory(shape=width, depth=len(words), init=words)
-    port = rom.read_port()
-    m.d.comb += [port.addr.eq(address), port.en.eq(enable)]
-    return named(m, f"{name}_word", port.data)
-
-
-def _held(m: Module, name: str, value: Value, enable: Value) -> Signal:
-    signal = Signal(value.shape(), name=name, reset_less=True)
-    with m.If(enable):
-        m.d.sync += signal.eq(value)
-    return signal
-
-
-def _tree(m: Module, name: str, terms: Sequence[Value], advance: Value | None) -> Value:
-    """The sum of the terms. With `advance`, there is a register after every few levels."""
-    for level in range(1, (len(terms) - 1).bit_length() + 1):
-        terms = [sum(terms[at + 1 : at + 2], terms[at]) for at in range(0, len(terms), 2)]
-        if advance is not None and level % ADDERS_PER_TICK == 0:
-            terms = [_held(m, f"{name}_{level}_{at}", term, advance) for at, term in enumerate(terms)]
-    return terms[0]
 
 
 class Best(Stage):

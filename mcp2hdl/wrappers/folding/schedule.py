@@ -1,5 +1,6 @@
 """How many neurons and inputs each layer handles in a tick, and what that makes of time and memory."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...circuit import Circuit, Shape
+from ...circuit import Circuit, Shape, integer_array
 from ...circuit.shapes import Integers
 from ...trace import to_bits
 from ..beats import Regrouping
@@ -17,6 +18,8 @@ from .layers import Dense, chain_of
 
 ADDERS_PER_TICK = 3
 """Levels of an adder tree between two registers."""
+_LEAST_SEARCHED = 6
+"""With this many thresholds a neuron, a binary search is smaller than a comparator for each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +43,23 @@ class Folding:
         return self.groups * self.words
 
     @property
+    def tree_depth(self) -> int:
+        """Ticks from the reading of weights to their partial sums."""
+        return 2 + (self.inputs - 1).bit_length() // ADDERS_PER_TICK
+
+    @property
+    def search_steps(self) -> int:
+        """How many comparisons, a tick each, find the count of thresholds met. 0 where all are compared."""
+        layer, levels = self.layer, self.layer.constants.shape[1]
+        is_searched = layer.reader == "counts" and levels >= _LEAST_SEARCHED and not layer.registers
+        return (
+            levels.bit_length() * is_searched
+        )  # a threshold that is written may lose its place in the order
+
+    @property
     def depth(self) -> int:
         """Ticks from the reading of a group's last weights to its results."""
-        return 4 + (self.inputs - 1).bit_length() // ADDERS_PER_TICK
+        return self.tree_depth + 1 + max(1, self.search_steps)
 
     @cached_property
     def coding(self) -> tuple[int, int, int]:
@@ -61,14 +78,47 @@ class Folding:
         return _packed(tiles.reshape(self.ticks, -1), bits)
 
     @cached_property
+    def _constants(self) -> Integers:
+        """For a search each row is in order, and filled up with thresholds that are never met."""
+        if not self.search_steps:
+            return self.layer.constants
+        spare = [self.layer.sum_shape.highest + 1] * (
+            2**self.search_steps - 1 - self.layer.constants.shape[1]
+        )
+        return integer_array([sorted(row + spare) for row in self.layer.constants.tolist()])
+
+    @cached_property
     def constant_shape(self) -> Shape:
-        return Shape.holding(int(self.layer.constants.min()), int(self.layer.constants.max()))
+        return Shape.holding(int(self._constants.min()), int(self._constants.max()))
 
     @cached_property
     def constant_words(self) -> list[int]:
         """One for each group of neurons."""
-        constants = self._in_groups(self.layer.constants, self.layer.constants.shape[1])
+        constants = self._in_groups(self._constants, self._constants.shape[1])
         return _packed(constants.reshape(self.groups, -1), self.constant_shape.bits)
+
+    def search_words(self, lane: int, step: int) -> list[int]:
+        """For each group, the threshold to try after each outcome of the earlier steps."""
+        stride = 1 << self.search_steps - step
+        constants = self._in_groups(self._constants, self._constants.shape[1])
+        middles = constants[lane :: self.neurons, stride // 2 - 1 :: stride]
+        return _packed(middles.reshape(-1, 1), self.constant_shape.bits)
+
+    def tables(self) -> list[list[int]]:
+        """The words of each of the engine's read-only memories."""
+        searched = itertools.product(range(self.neurons), range(self.search_steps))
+        return [
+            self.weight_words,
+            *([self.search_words(*each) for each in searched] or [self.constant_words]),
+        ]
+
+    @property
+    def weight_bits(self) -> int:
+        return self.ticks * self.neurons * self.inputs * self.coding[2]
+
+    @property
+    def constant_bits(self) -> int:
+        return self._constants.size * self.constant_shape.bits
 
     def _in_groups(self, matrix: Integers, columns: int) -> Integers:
         padded = np.zeros((self.groups * self.neurons, columns), matrix.dtype)
@@ -83,7 +133,7 @@ class Folding:
             "neurons_per_tick": self.neurons,
             "inputs_per_tick": self.inputs,
             "ticks": self.ticks,
-            "weight_bits": self.ticks * self.neurons * self.inputs * self.coding[2],
+            "weight_bits": self.weight_bits,
         }
 
 
