@@ -39,12 +39,8 @@ def run(arguments: Sequence[str], folder: Path, seconds: float = 3600) -> subpro
     with _compiling:
         load = _compiled()
     engine = _engine()  # its own, since an interrupt stops all that an engine runs
-    with (
-        tempfile.TemporaryDirectory(prefix="mcp2hdl-") as scratch,
-        load(engine) as module,
-        wasmtime.Store(engine) as store,
-        ThreadPoolExecutor(1) as pool,
-    ):
+    store = wasmtime.Store(engine)
+    with tempfile.TemporaryDirectory(prefix="mcp2hdl-") as scratch, ThreadPoolExecutor(1) as pool:
         streams = Path(scratch, "stdout"), Path(scratch, "stderr")
         wasi = wasmtime.WasiConfig()
         wasi.argv = ["yosys", *arguments]
@@ -54,7 +50,7 @@ def run(arguments: Sequence[str], folder: Path, seconds: float = 3600) -> subpro
         store.set_epoch_deadline(1)
         deadline = time.monotonic() + seconds
         try:
-            job = pool.submit(_start, module, store)
+            job = pool.submit(_start, load, store)
             while not wait([job], _WAKE_SECONDS).done:
                 if time.monotonic() > deadline:
                     raise TimeoutError(f"Yosys did not finish in {seconds:g} s")
@@ -82,18 +78,22 @@ def _in_a_new_process(
         raise TimeoutError(f"Yosys did not finish in {seconds:g} s") from None
 
 
-def _start(module: wasmtime.Module, store: wasmtime.Store) -> tuple[int, str]:
-    """The exit status, and a line on a crash, if there was one."""
+def _start(load: Callable[[wasmtime.Engine], wasmtime.Module], store: wasmtime.Store) -> tuple[int, str]:
+    """The exit status, and a line on a crash, if there was one.
+
+    Only this thread may free the store: a second Ctrl-C stops the caller from waiting for it.
+    """
     linker = wasmtime.Linker(store.engine)
     linker.define_wasi()
-    try:
-        main = linker.instantiate(store, module).exports(store)["_start"]
-        assert isinstance(main, wasmtime.Func)
-        main(store)
-    except wasmtime.ExitTrap as ending:
-        return ending.code, ""
-    except (wasmtime.Trap, wasmtime.WasmtimeError) as crash:
-        return 1, f"\n{str(crash).strip().splitlines()[-1].strip()}\n"
+    with load(store.engine) as module, store:
+        try:
+            main = linker.instantiate(store, module).exports(store)["_start"]
+            assert isinstance(main, wasmtime.Func)
+            main(store)
+        except wasmtime.ExitTrap as ending:
+            return ending.code, ""
+        except (wasmtime.Trap, wasmtime.WasmtimeError) as crash:
+            return 1, f"\n{str(crash).strip().splitlines()[-1].strip()}\n"
     return 0, ""
 
 

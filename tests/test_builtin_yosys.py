@@ -48,3 +48,12 @@ def test_it_runs_in_a_forked_child(tmp_path):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         there = pool.apply_async(builtin_yosys.run, (READ, folder)).get(60)
     assert (there.returncode, there.stdout) == (here.returncode, here.stdout)
+
+
+def test_a_caller_that_stops_waiting_leaves_the_run_its_memory(tmp_path, monkeypatch):
+    """As a second Ctrl-C does. Freeing that memory would crash the process."""
+    pools, shutdown = [], ThreadPoolExecutor.shutdown
+    monkeypatch.setattr(ThreadPoolExecutor, "shutdown", lambda pool, wait: pools.append(pool))
+    with pytest.raises(TimeoutError):
+        builtin_yosys.run(READ, folder_with(tmp_path / "endless", ENDLESS), 0.01)
+    shutdown(*pools)
