@@ -6,14 +6,14 @@ import warnings
 import numpy as np
 
 QONNX = "qonnx.custom_op.general"
-_CUSTOM = ("Quant", "BipolarQuant", "MultiThreshold", "XnorPopcountMatMul")
+_CUSTOM = ("Quant", "IntQuant", "Trunc", "BipolarQuant", "MultiThreshold", "XnorPopcountMatMul")
 
 
 class Chain:
     """Each call adds a node that reads the one before: Chain(4).bipolar().op("MatMul", weights)."""
 
-    def __init__(self, *shape, opset=13):
-        self.shape, self.opset = shape, opset
+    def __init__(self, *shape, opset=13, qonnx_opset=1):
+        self.shape, self.opset, self.qonnx_opset = shape, opset, qonnx_opset
         self.nodes, self.constants, self.last = [], {}, "input"
 
     def constant(self, value):
@@ -76,7 +76,7 @@ class Chain:
             [helper.make_tensor_value_info(self.last, TensorProto.FLOAT, None)],
             [numpy_helper.from_array(value, name) for name, value in self.constants.items()],
         )
-        opsets = [helper.make_opsetid("", self.opset), helper.make_opsetid(QONNX, 1)]
+        opsets = [helper.make_opsetid("", self.opset), helper.make_opsetid(QONNX, self.qonnx_opset)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=8)
 
     def save(self, folder):

@@ -9,9 +9,9 @@ from ..diagnostics import InputError, Problem, import_extra, suggestion
 from ..spec import check_replaceable, save
 from .formats import read_logic
 from .formats.expression import read_expressions
+from .lines import Text
 from .logic_import import import_logic
 from .result import Check, Finding, Imported
-from .source import split_lines
 
 __all__ = ["Check", "Finding", "Imported", "import_expression", "import_file", "looks_like_expression"]
 
@@ -55,7 +55,7 @@ def import_file(
     elif input_format or scores:
         raise InputError(Problem("--input-format and --scores are for ONNX networks", path))
     else:
-        imported = import_logic(replace(read_logic(path, format, outputs, bits or {}), name=name))
+        imported = import_logic(read_logic(path, format, outputs, bits or {}), name)
     return _saved(imported, output, force, path.name)
 
 
@@ -63,10 +63,8 @@ def import_expression(
     text: str, output: Path | str | None = None, *, outputs: Sequence[str] = (), force: bool = False
 ) -> Imported:
     """Like `import_file`, for an expression such as "y = a & (b | !c)", or several split by semicolons."""
-    logic = read_expressions(
-        split_lines(text, "expression"), _design_name(output, force, "expression"), "expression"
-    )
-    return _saved(import_logic(logic.keeping(outputs, "expression")), output, force, " ".join(text.split()))
+    name, logic = _design_name(output, force, "expression"), read_expressions(Text("expression", text))
+    return _saved(import_logic(logic.keeping(outputs), name), output, force, " ".join(text.split()))
 
 
 def looks_like_expression(text: str) -> bool:

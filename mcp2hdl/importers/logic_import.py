@@ -11,8 +11,8 @@ from .source import Logic
 
 
 @collector_paused()
-def import_logic(logic: Logic) -> Imported:
-    circuit, findings = convert(logic)
+def import_logic(logic: Logic, name: str) -> Imported:
+    circuit, findings = convert(logic, name)
     (gates, before), (neurons, after) = _gates_and_levels(logic), _neurons_and_levels(circuit)
     summary = f"{counted(gates, 'gate')} in {counted(before, 'level')} became "
     summary += f"{counted(neurons, 'neuron')} in {counted(after, 'level')}"
@@ -25,7 +25,7 @@ def import_logic(logic: Logic) -> Imported:
 def _gates_and_levels(logic: Logic) -> tuple[int, int]:
     """A table counts as an AND per distinct row and an OR per output. Plain wires do not count."""
     if logic.is_table:
-        covers = [logic.gates[net].cubes or () for net in logic.output_nets]
+        covers = [logic.rows_of(net).cubes or () for net in logic.output_nets]
         return len({cube for cover in covers for cube in cover}) + len(covers), 2
     levels: dict[str, int] = {}
     real = {net for net, gate in logic.gates.items() if gate.inverted or gate.cubes != ("1",)}

@@ -1,50 +1,16 @@
 """Logic as a file states it: what every reader makes, and what the result is checked against."""
 
 import graphlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NoReturn
 
 from ..diagnostics import InputError, Problem, suggestion
-from ..files import located, read_text
+from .lines import Line
 
-MAX_FILE_BYTES = 64 << 20
 MAX_GATES = 200_000
 MAX_PORT_BITS = 20_000
-
-
-@dataclass(frozen=True)
-class Line:
-    """A line of a file, which an error can point to."""
-
-    file: Path | str
-    number: int | None = None
-    text: str | None = None
-
-    def problem(self, message: str, column: int | None = None) -> Problem:
-        return Problem(message, self.file, self.number, column, self.text)
-
-    def fail(self, message: str, column: int | None = None) -> NoReturn:
-        raise InputError(self.problem(message, column))
-
-    @property
-    def code(self) -> str:
-        """The text before any comment."""
-        return (self.text or "").partition("#")[0].strip()
-
-
-def split_lines(text: str, file: Path | str) -> list[Line]:
-    return [Line(file, number, line) for number, line in enumerate(text.split("\n"), 1)]
-
-
-def read_lines(path: Path) -> list[Line]:
-    with located(path):
-        if path.stat().st_size > MAX_FILE_BYTES:
-            Line(path).fail(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    if not (text := read_text(path)).strip():
-        Line(path).fail("the file is empty")
-    return split_lines(text, path)
+_MAX_PINS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -86,7 +52,7 @@ class Logic:
     `is_table` says that the gates only hold rows, and are no structure that a person chose.
     """
 
-    name: str
+    file: Path | str
     is_table: bool = False
     inputs: dict[str, int] = field(default_factory=dict)
     outputs: dict[str, int] = field(default_factory=dict)
@@ -96,6 +62,8 @@ class Logic:
     zeros: dict[str, tuple[str, ...]] = field(default_factory=dict)
     _driven: dict[str, Line] = field(default_factory=dict)
     _listed: dict[str, Line] = field(default_factory=dict)
+    _port_bits: int = 0
+    _pins: int = 0
 
     @property
     def input_nets(self) -> list[str]:
@@ -105,7 +73,14 @@ class Logic:
     def output_nets(self) -> list[str]:
         return [net for port, width in self.outputs.items() for net in bits_of(port, width)]
 
+    def rows_of(self, net: str) -> Gate:
+        """A table's output as a gate over all inputs, even where it is just one of them."""
+        return self.gates.get(net) or Gate(
+            tuple(self.input_nets), ("".join("-1"[each == net] for each in self.input_nets),)
+        )
+
     def add_input(self, port: str, line: Line, width: int = 1) -> None:
+        self._count_port(width, line)
         for net in dict.fromkeys([port, *bits_of(port, width)]):
             self._drive(net, line)
         self.inputs[port] = width
@@ -113,20 +88,35 @@ class Logic:
     def add_output(self, port: str, line: Line, width: int = 1) -> None:
         if port in self.outputs:
             line.fail(f"{port!r} is an output twice")
+        self._count_port(width, line)
         if width > 1:
             self._drive(port, line)
         self.outputs[port] = width
         self._listed.update(dict.fromkeys(bits_of(port, width), line))
 
+    def _count_port(self, width: int, line: Line) -> None:
+        self._port_bits += width
+        if self._port_bits > MAX_PORT_BITS:
+            line.fail(f"the ports have more bits than the limit of {MAX_PORT_BITS:,}")
+
     def add(self, net: str, driver: Gate | Latch, line: Line) -> str:
         self._drive(net, line)
         if isinstance(driver, Gate):
             self.gates[net] = driver
+            self._pins += len(driver.inputs)
         else:
             self.latches[net] = driver
         if len(self.gates) + len(self.latches) > MAX_GATES:
             line.fail(f"there are more gates than the limit of {MAX_GATES:,}")
+        if self._pins > _MAX_PINS:
+            line.fail(f"the gates have more inputs in all than the limit of {_MAX_PINS:,}")
         return net
+
+    def add_implied(self, constants: Mapping[str, bool]) -> None:
+        """Drive the nets that some programs take for constants, unless the file has."""
+        for net, value in constants.items():
+            if net not in self._driven:
+                self.add(net, Gate((), ("",) * value), Line(self.file))
 
     def add_unnamed(self, gate: Gate, line: Line) -> str:
         """Add a gate that the file has no name for. No net of a file has a # in its name."""
@@ -140,12 +130,10 @@ class Logic:
             )
         self._driven[net] = line
 
-    def finish(self, file: Path | str) -> "Logic":
+    def finish(self) -> "Logic":
         """Check the wiring, drop what no output needs, and put each gate after those that it reads."""
         if not self.outputs:
-            Line(file).fail("there are no outputs")
-        if sum(self.inputs.values()) + sum(self.outputs.values()) > MAX_PORT_BITS:
-            Line(file).fail(f"the ports have more bits than the limit of {MAX_PORT_BITS:,}")
+            Line(self.file).fail("there are no outputs")
         needed = dict.fromkeys(self._needed())
         self.latches = {net: latch for net, latch in self.latches.items() if net in needed}
         reads = {net: gate.inputs for net, gate in self.gates.items() if net in needed}
@@ -158,17 +146,17 @@ class Logic:
         self.gates = {net: self.gates[net] for net in order if net in reads}
         return self
 
-    def keeping(self, outputs: Sequence[str], file: Path | str) -> "Logic":
+    def keeping(self, outputs: Sequence[str]) -> "Logic":
         """Drop every output but these, unless there are none."""
         for port in outputs:
             if port not in self.outputs:
-                Line(file).fail(f"there is no output {port!r}{suggestion(port, self.outputs)}")
+                Line(self.file).fail(f"there is no output {port!r}{suggestion(port, self.outputs)}")
         if not outputs:
             return self
         self.outputs = {port: width for port, width in self.outputs.items() if port in outputs}
         self._listed = {net: self._listed[net] for net in self.output_nets}
         self.free = {net: free for net, free in self.free.items() if net in self._listed}
-        return self.finish(file)
+        return self.finish()
 
     def _needed(self) -> Iterator[str]:
         wanted = [*self._listed.items(), *((net, self._driven[net]) for net in self.free.values())]

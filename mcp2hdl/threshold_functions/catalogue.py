@@ -76,7 +76,7 @@ def can_help(helper: int, table: int, size: int) -> bool:
 
 
 @lru_cache(maxsize=1 << 15)
-def _needs(table: int, size: int) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
+def _needs(table: int, size: int) -> tuple[np.ndarray, np.ndarray]:
     """For each neuron that some helper could put right: where that must be 1, and where it matters."""
     wrong_at_0, wrong_at_1 = (half ^ table for half in _halves(size + 1))
     usable = np.flatnonzero(wrong_at_0 & wrong_at_1 == 0)

@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 
 from benchmarks.threshold_counts import census
-from mcp2hdl.threshold_functions import Contradiction, Weights, decide, rows_of, smallest, table_of
+from mcp2hdl.threshold_functions import (
+    Contradiction,
+    TableRows,
+    Weights,
+    decide,
+    rows_of,
+    separate,
+    smallest,
+    table_of,
+)
 from mcp2hdl.threshold_functions.catalogue import bit_rows, catalogue
 from mcp2hdl.truth import ones
 
@@ -85,3 +94,18 @@ def test_an_inequality_reads_as_in_a_book():
     for row in itertools.product((0, 1), repeat=2):
         inverse = Weights((2, -1), 1).inverted()
         assert (np.dot(row, inverse.weights) >= inverse.threshold) != (np.dot(row, (2, -1)) >= 1)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_quick_ways_agree_with_the_solver(seed):
+    """The AND of two neurons that rank their inputs alike passes every test on one or two inputs."""
+    generator = np.random.default_rng(seed)
+    rows = bit_rows(size := 6 + seed % 4)
+    sums = rows @ np.sort(generator.integers(1, 15, (size, 1 + seed % 3)), axis=0)
+    fires = (sums >= np.median(sums, axis=0)).all(axis=1)[
+        np.arange(len(rows)) ^ generator.integers(len(rows))
+    ]
+    quick = smallest(table_of(fires), table_of(~fires), size)
+    solved = separate(TableRows(rows[fires], rows[~fires]), explain=False)
+    assert (quick and sum(map(abs, quick.weights))) == (solved and sum(map(abs, solved.weights)))
+    assert quick is None or ((rows @ quick.weights >= quick.threshold) == fires).all()

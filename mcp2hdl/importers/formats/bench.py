@@ -1,10 +1,10 @@
 """ISCAS .bench netlists, with the flip-flops of ISCAS'89 and the LUTs and constants that ABC writes."""
 
 import re
-from pathlib import Path
 
 from ...diagnostics import counted, suggestion
-from ..source import Gate, Latch, Line, Logic, read_lines
+from ..lines import Line, Text
+from ..source import MAX_GATES, Gate, Latch, Logic
 
 _PORT = re.compile(r"(INPUT|OUTPUT)\s*\(\s*(\S+?)\s*\)", re.IGNORECASE)
 _GATE = re.compile(r"([^\s=]+)\s*=\s*(\w+)(?:\s+0x([0-9a-fA-F]+))?\s*(?:\((.*)\))?")
@@ -19,12 +19,14 @@ _ANY_WIDTH = {
 }
 _COVERS: dict[str, tuple[int, tuple[str, ...]]] = {"GND": (0, ()), "VDD": (0, ("",))}
 _COVERS |= {"BUF": (1, ("1",)), "BUFF": (1, ("1",)), "NOT": (1, ("0",)), "INV": (1, ("0",))}
+_FLIP_FLOPS = {"DFF": 0, "DFF0": 0, "DFF1": 1}  # with the first value of each
 _MAX_LUT_INPUTS = 15
 
 
-def read_bench(path: Path) -> Logic:
-    logic = Logic(path.stem)
-    for line in read_lines(path):
+def read_bench(text: Text) -> Logic:
+    text.limit(r"[^#=\n]*=", MAX_GATES, "gates")
+    logic = Logic(text.file)
+    for line in text.lines():
         if port := _PORT.fullmatch(line.code):
             (logic.add_input if port[1].upper() == "INPUT" else logic.add_output)(port[2], line)
         elif gate := _GATE.fullmatch(line.code):
@@ -32,7 +34,8 @@ def read_bench(path: Path) -> Logic:
             logic.add(gate[1], _driver(gate[2].upper(), gate[3], inputs, line), line)
         elif line.code:
             line.fail("expected INPUT(a), OUTPUT(y) or a gate such as y = NAND(a, b)")
-    return logic.finish(path)
+    logic.add_implied({"gnd": False, "vdd": True})
+    return logic.finish()
 
 
 def _driver(kind: str, table: str | None, inputs: tuple[str, ...], line: Line) -> Gate | Latch:
@@ -44,17 +47,19 @@ def _driver(kind: str, table: str | None, inputs: tuple[str, ...], line: Line) -
             line.fail(
                 f"the table does not fit {counted(len(inputs), 'input')}; a LUT has up to {_MAX_LUT_INPUTS}"
             )
-        firing = (row for row in range(1 << len(inputs)) if rows >> row & 1)
-        return Gate(
-            inputs, tuple("".join(str(row >> bit & 1) for bit in range(len(inputs))) for row in firing)
-        )
+        firing = (row for row, bit in enumerate(reversed(f"{rows:b}")) if bit == "1")
+        return Gate(inputs, tuple(f"{row | 1 << len(inputs):b}"[:0:-1] for row in firing))
     if kind in _ANY_WIDTH:
         if not inputs:
             line.fail(f"{kind} needs at least one input")
         return Gate.named(_ANY_WIDTH[kind][0], inputs, _ANY_WIDTH[kind][1])
-    if kind != "DFF" and kind not in _COVERS:
+    if kind == "DFFRSE":  # ABC's spelling of a plain flip-flop
+        if inputs[1:] != ("gnd",) * 4:
+            line.fail("a DFFRSE can be imported only as ABC writes it, with its last four inputs gnd")
+        return Latch(inputs[0])
+    if kind not in _FLIP_FLOPS and kind not in _COVERS:
         line.fail(f"there is no gate {kind}{suggestion(kind, [*_ANY_WIDTH, *_COVERS, 'DFF'])}")
     count, cubes = _COVERS.get(kind, (1, None))
     if len(inputs) != count:
         line.fail(f"{kind} takes {counted(count, 'input')}, and has {len(inputs)}")
-    return Latch(inputs[0]) if kind == "DFF" else Gate(inputs, cubes)
+    return Latch(inputs[0], _FLIP_FLOPS[kind]) if kind in _FLIP_FLOPS else Gate(inputs, cubes)

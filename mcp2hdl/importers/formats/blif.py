@@ -2,23 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from ...diagnostics import log, suggestion
-from ..source import MAX_GATES, Gate, Latch, Line, Logic
+from ..lines import Line, Text
+from ..source import MAX_GATES, Gate, Latch, Logic
 from .blif_models import Model, read_models
 
 _MAX_NESTING = 50
 _ONLY_EDGES = "only flip-flops on the rising edge of one clock can be imported"
+_YOSYS_CELLS = "; in Yosys, run `async2sync; techmap; dffunmap`, and then `write_blif` without -icells"
 _LATCH_TYPES = {"fe": "takes the falling edge", "as": "is asynchronous"}
 _LATCH_TYPES |= dict.fromkeys(("ah", "al"), "is level-sensitive")
 
 
-def read_blif(path: Path) -> Logic:
-    models = read_models(path)
-    main = next(iter(models.values()))
+def read_blif(text: Text) -> Logic:
+    models = read_models(text)
+    main = _main(models)
     _size(main, models, {}, ())
-    logic = Logic(path.stem)
+    logic = Logic(text.file)
     for name, line in main.inputs:
         logic.add_input(name, line)
     for name, line in main.outputs:
@@ -27,13 +28,12 @@ def read_blif(path: Path) -> Logic:
     writer.write(main, lambda net: net, "")
     if main.dont_cares:
         writer.write(main.dont_cares, lambda net: net if net in logic.inputs else f"#free {net}", "#free ")
-        stored = {
-            latch.input for latch in logic.latches.values()
-        }  # a latch cares, even where the port does not
+        # A latch cares, even where the port does not.
+        stored = {latch.input for latch in logic.latches.values()}
         stated = (net for net in logic.outputs if f"#free {net}" in logic.gates and net not in stored)
         logic.free = {net: f"#free {net}" for net in stated}
     clock = writer.only_clock(main)
-    logic.finish(path)
+    logic.finish()
     if clock and clock[0] in logic.inputs:
         read = [net for gate in logic.gates.values() for net in gate.inputs]
         if clock[0] in {*read, *logic.outputs, *(latch.input for latch in logic.latches.values())}:
@@ -44,13 +44,24 @@ def read_blif(path: Path) -> Logic:
     return logic
 
 
+def _main(models: dict[str, Model]) -> Model:
+    """The first, unless another uses it: where no top is set, Yosys writes its models in any order."""
+    first, *_ = models.values()
+    own = [model for model in models.values() if model.line.file == first.line.file]
+    used = {words[0] for model in own for words, _ in model.parts}
+    main, *others = [model for model in own if model.name not in used and not model.is_black_box] or [first]
+    if others or main is not first:
+        log.warning("%s: importing the model %r, the first that no other uses", first.line.file, main.name)
+    return main
+
+
 def _size(model: Model, models: dict[str, Model], known: dict[str, int], within: tuple[str, ...]) -> int:
     """Count the gates before writing any out, since a few nested models can stand for billions."""
     if model.name not in known:
         size = 1 + len(model.gates) + len(model.latches)
         for (name, *pins), line in [*model.parts, *(model.dont_cares.parts if model.dont_cares else ())]:
             if name not in models or models[name].is_black_box:
-                hint = "; in Yosys, run `techmap; dffunmap` before `write_blif`" if name[0] == "$" else ""
+                hint = _YOSYS_CELLS if name[0] == "$" else ""
                 line.fail(
                     f"the file has no logic for {name!r}{hint or suggestion(name, set(models) - {name})}"
                 )

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from ...diagnostics import counted, suggestion
-from ..source import Gate, Line, read_lines
+from ..folders import file_within
+from ..lines import Line, Text
+from ..source import MAX_GATES, Gate
 
 # Timing, area and annotations, from the 1992 specification, SIS, ABC and Yosys.
 _IGNORED = frozenset(
@@ -16,6 +19,7 @@ _IGNORED = frozenset(
     .clock_event .latch_order .code .attr .attrib .param .cname .no_merge
     """.split()  # noqa: SIM905
 )
+_IMPLIED = {"$false": (), "$undef": (), "$true": ("",)}
 _FROM_A_LIBRARY = "names a cell of a library that is not in the file; in ABC, run `unmap` before `write_blif`"
 
 
@@ -36,32 +40,51 @@ class Model:
     has_state_table: bool = False
 
 
-def read_models(path: Path) -> dict[str, Model]:
-    """The models of a file, the main one first, and then those of the files that it names with .search."""
+def read_models(text: Text) -> dict[str, Model]:
+    """The models of a file, and then those of the files that it names with .search."""
     models: dict[str, Model] = {}
-    files = [path]
+    files = [Path(text.file)]
     for file in files:
-        for model in _models(file, files):
+        for model in _models(Text.read(file) if models else text, files):
             if model.name in models:
                 model.line.fail(f"there are two models named {model.name!r}")
             if model.has_state_table and not model.gates and not model.parts:
                 model.line.fail("this model has a state table and no logic; give its states codes first")
+            _add_implied(model)
             models[model.name] = model
         if not models:
-            Line(path).fail("there is no model here; a BLIF file has .inputs, .outputs and .names")
+            Line(file).fail("there is no model here; a BLIF file has .inputs, .outputs and .names")
     return models
 
 
-def _statements(path: Path) -> Iterator[tuple[list[str], Line, list[Line]]]:
+def _add_implied(model: Model) -> None:
+    """Add the constants that Yosys may leave out. A model that lists no ports has its loose ends for them."""
+    driven = {net: line for net, _, line in model.gates}
+    read = {net: line for _, gate, line in model.gates for net in gate.inputs}
+    for words, line in model.latches:
+        read[words[0]] = line
+        driven.update(dict.fromkeys(words[1:2], line))
+    pins = {pin.partition("=")[2] for words, _ in model.parts for pin in words}
+    for net, cubes in _IMPLIED.items():
+        if (net in read or net in pins) and net not in driven and net not in dict(model.inputs):
+            model.gates.append((net, Gate((), cubes), model.line))
+    if not (model.inputs or model.outputs or model.parts):
+        model.inputs = [
+            (net, line) for net, line in read.items() if net not in driven and net not in _IMPLIED
+        ]
+        model.outputs = [(net, line) for net, line in driven.items() if net not in read]
+
+
+def _statements(text: Text) -> Iterator[tuple[list[str], Line, list[Line]]]:
     """Each keyword's words and line, with the lines up to the next keyword."""
     statement: tuple[list[str], Line, list[Line]] | None = None
     held: list[Line] = []
-    for line in [*read_lines(path), Line(path, text="")]:
+    for line in chain(text.lines(), [Line(text.file, text="")]):
         held.append(line)
         if line.code.endswith("\\"):
             continue
         if len(held) > 1:
-            line = Line(path, held[0].number, " ".join(each.code.removesuffix("\\") for each in held))
+            line = Line(text.file, held[0].number, " ".join(each.code.removesuffix("\\") for each in held))
         held = []
         if line.code.startswith("."):
             if statement:
@@ -75,10 +98,12 @@ def _statements(path: Path) -> Iterator[tuple[list[str], Line, list[Line]]]:
         yield statement
 
 
-def _models(path: Path, files: list[Path]) -> list[Model]:
+def _models(text: Text, files: list[Path]) -> list[Model]:
+    text.limit(r"\.(?:names|latch)\s", MAX_GATES, "gates")
+    path = Path(text.file)
     models: list[Model] = []
     model, in_state_table = None, False
-    for (keyword, *words), line, rows in _statements(path):
+    for (keyword, *words), line, rows in _statements(text):
         keyword = keyword.lower()
         if in_state_table or keyword == ".start_kiss":
             in_state_table = keyword != ".end_kiss"
@@ -88,12 +113,7 @@ def _models(path: Path, files: list[Path]) -> list[Model]:
         if rows and keyword != ".names":
             rows[0].fail(f"a row of a table belongs after .names, and this follows {keyword}")
         if keyword == ".search":
-            other = path.parent / " ".join(words)
-            if (
-                not words
-                or "\0" in line.code
-                or not other.resolve().is_relative_to(files[0].parent.resolve())
-            ):
+            if not words or not (other := file_within(files[0].parent, path.parent / " ".join(words))):
                 line.fail(".search takes a file in the folder of the imported file, or below it")
             if other.resolve() not in [file.resolve() for file in files]:
                 files.append(other)

@@ -1,29 +1,28 @@
 """The test case inside one of Digital's .dig files. The circuit's pins say which columns are outputs."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from xml.etree import ElementTree
 
 from ...diagnostics import counted
-from ..source import Line, Logic
+from ..lines import Line, Text
+from ..source import Logic
 from .truth_table import read_truth_table
 
 
-def read_digital_circuit(
-    lines: list[Line], path: Path, outputs: Sequence[str], bits: Mapping[str, int]
-) -> Logic:
+def read_digital_circuit(text: Text, outputs: Sequence[str], bits: Mapping[str, int]) -> Logic:
+    file = Line(text.file)
     try:
-        root = ElementTree.fromstring("\n".join(line.text or "" for line in lines))
+        root = ElementTree.fromstring(text.content)
     except ElementTree.ParseError as error:
-        Line(path).fail(f"this is not a circuit of Digital's ({error})")
+        file.fail(f"this is not a circuit of Digital's ({error})")
     tests = [each.text or "" for each in root.iterfind(".//testData/dataString")]
     if len(tests) != 1:
-        Line(path).fail(
+        file.fail(
             f"the table comes from the circuit's one test case, and it has {counted(len(tests), 'test case')}"
         )
-    first = next((index for index, line in enumerate(lines) if "<dataString>" in (line.text or "")), 0)
-    table = [Line(path, first + number, text) for number, text in enumerate(tests[0].split("\n"), 1)]
-    columns = next((line.code.split() for line in table if line.code), [])
+    # Empty lines in front give the test's lines their numbers in the file.
+    table = Text(text.file, "\n" * text.content.partition("<dataString>")[0].count("\n") + tests[0])
+    columns = next((line.code.split() for line in table.lines() if line.code), [])
     pins, widths = [], {}
     for element in root.iterfind(".//visualElement"):
         entries = element.iterfind("elementAttributes/entry")
@@ -32,4 +31,4 @@ def read_digital_circuit(
         if kind in ("In", "Out") and label in columns and attributes.get("Bits", "1").isdecimal():
             widths[label] = int(attributes.get("Bits", "1")[:9])
             pins += [label] * (kind == "Out")
-    return read_truth_table(table, path, outputs or pins, {**widths, **bits})
+    return read_truth_table(table, outputs or pins, {**widths, **bits})

@@ -4,10 +4,12 @@ import operator
 import re
 from collections.abc import Callable, Iterator
 
-from ..source import Line
+from ...diagnostics import counted
+from ..lines import Line
+from .rows import MAX_ROWS
 from .tokens import END, END_OF_LINE, Token, Tokens
 
-MAX_ROWS = 1 << 18
+_MAX_CELLS = 1 << 23
 Cell = int | None
 """A number, or None for a don't-care."""
 Variables = dict[str, int]
@@ -44,9 +46,15 @@ _NO_TABLE = {
 }
 
 
-def run_script(lines: list[Line]) -> _Rows:
+def run_script(lines: list[Line], columns: int) -> _Rows:
     """The rows that the lines below the header stand for."""
-    return _Parser(lines).block(END)({})
+    most = min(MAX_ROWS, _MAX_CELLS // columns)
+    for count, (cells, line) in enumerate(_Parser(lines, most).block(END)({})):
+        if len(cells) != columns:
+            line.fail(f"this row has {counted(len(cells), 'cell')}, and the header has {columns}")
+        if count == most:
+            line.fail(f"there are more rows than the limit of {most:,}")
+        yield cells, line
 
 
 def _number(token: Token) -> int:
@@ -57,9 +65,9 @@ def _number(token: Token) -> int:
 
 
 class _Parser:
-    def __init__(self, lines: list[Line]) -> None:
+    def __init__(self, lines: list[Line], most_rows: int) -> None:
         self._tokens = Tokens(lines, _TOKEN)
-        self._steps = 0
+        self._most_rows, self._steps = most_rows, 0
 
     def block(self, closer: str) -> _Statement:
         tokens, statements = self._tokens, []
@@ -116,8 +124,8 @@ class _Parser:
 
     def _spend(self, steps: int, token: Token) -> None:
         self._steps += max(steps, 0)
-        if self._steps > 2 * MAX_ROWS:
-            token.fail(f"the loops run for more rows than the limit of {MAX_ROWS:,}")
+        if steps > self._most_rows or self._steps > 2 * self._most_rows:  # nested loops count each level
+            token.fail(f"the loops run for more rows than the limit of {self._most_rows:,}")
 
     def _row(self) -> _Statement:
         line, pieces = self._tokens.next.line, []

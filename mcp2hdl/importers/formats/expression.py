@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 from ...diagnostics import log
-from ..source import Gate, Line, Logic
+from ..lines import Text
+from ..source import Gate, Logic
 from .tokens import END, END_OF_LINE, Token, Tokens
 
 _NAME = r"[^\W\d]\w*(?:\[[0-9]+\])?"
-_TOKEN = re.compile(rf"{_NAME}|\w+|&&|\|\||<->|<=>|->|=>|==|!=|~\^|\S")
+_ABC_NAME = r"(?:[^\W\d]|[$\[\\])(?:[\w$.?:\[\]/\\]|<[0-9]+>)*"
+_SIGNS = r"\w+|&&|\|\||<->|<=>|->|=>|==|!=|~\^|\S"
 _NOT = ("!", "~", "¬", "not")
 _CONSTANTS = {"0": (), "false": (), "1": ("",), "true": ("",)}
 # From the loosest to the tightest: each sign's kind of gate, and whether that is inverted.
@@ -26,13 +27,13 @@ _WORDS = {*_NOT, *_CONSTANTS, *(sign for level in _LEVELS for sign in level)}
 _DEFAULT_OUTPUTS = ("y", "out", "result")
 
 
-def read_expressions(lines: list[Line], name: str, file: Path | str) -> Logic:
+def read_expressions(text: Text) -> Logic:
     """Statements `name = expression`, one a line or ended by semicolons; or one bare expression."""
-    parser = _Parser(lines, Logic(name))
+    parser = _Parser(text)
     parser.parse()
     logic, lists = parser.logic, parser.lists
     inputs = lists.get("INORDER") or [
-        each for text, each in parser.read.items() if text not in parser.defined
+        each for name, each in parser.read.items() if name not in parser.defined
     ]
     for token in inputs:
         logic.add_input(token.text, token.line)
@@ -41,19 +42,20 @@ def read_expressions(lines: list[Line], name: str, file: Path | str) -> Logic:
     for token in inputs:
         if len(token.text) > 1 and all(letter in logic.inputs for letter in token.text):
             log.warning("%r is one input; for an AND, write %s", token.text, " ".join(token.text))
-    return logic.finish(file)
+    return logic.finish()
 
 
 class _Parser:
-    def __init__(self, lines: list[Line], logic: Logic) -> None:
-        self.logic = logic
+    def __init__(self, text: Text) -> None:
+        self.logic = Logic(text.file)
         self.read: dict[str, Token] = {}
         self.defined: dict[str, Token] = {}
         self.lists: dict[str, list[Token]] = {}
-        self._tokens = Tokens(lines, _TOKEN)
+        self._is_from_abc = bool(re.search(r"(?m)^[ \t]*INORDER", text.content))
+        self._name_pattern = re.compile(_ABC_NAME if self._is_from_abc else _NAME)
+        self._tokens = Tokens(text.lines(), re.compile(f"{self._name_pattern.pattern}|{_SIGNS}"))
         self._held: Token | None = None
         self._brackets = 0
-        self._to_semicolon = any(line.code.startswith("INORDER") for line in lines)
 
     def parse(self) -> None:
         tokens, bare = self._tokens, []
@@ -90,12 +92,11 @@ class _Parser:
         self.logic.add(target.text, self.logic.gates[net] if is_new else Gate((net,), ("1",)), target.line)
         self.defined[target.text] = target
 
-    @staticmethod
-    def _is_name(token: Token) -> bool:
-        return bool(re.fullmatch(_NAME, token.text)) and token.text.lower() not in _WORDS
+    def _is_name(self, token: Token) -> bool:
+        return bool(self._name_pattern.fullmatch(token.text)) and token.text.lower() not in _WORDS
 
     def _peek(self) -> Token:
-        while (self._brackets or self._to_semicolon) and self._tokens.skip(END_OF_LINE):
+        while (self._brackets or self._is_from_abc) and self._tokens.skip(END_OF_LINE):
             pass
         return self._tokens.next
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..source import Gate, Line, Logic
+from ..lines import Line
+from ..source import Gate, Logic
 
+MAX_ROWS = 1 << 18
 _AGREES = {"0": str.maketrans("01-", "101"), "1": str.maketrans("-", "1")}
 
 

@@ -5,11 +5,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from sys import intern
 
 from ...diagnostics import counted
 from ...encoder import layout
-from ..source import Line
-from .digital_script import MAX_ROWS, run_script
+from ..lines import Line, Text
+from .digital_script import run_script
+from .rows import MAX_ROWS
 
 _RULER = re.compile(r"[-~_=+|:\s]*")
 _SCRIPT = re.compile(r"\b(loop|repeat|while|bits|ite|signExt) ?\(|^let\s")
@@ -35,29 +37,26 @@ class Sheet:
     is_csv: bool
 
 
-def read_sheet(lines: list[Line], path: Path) -> Sheet:
-    lines = [line for line in lines if not _RULER.fullmatch(line.code)]
-    if len(lines) > MAX_ROWS + 10:
-        Line(path).fail(f"the table has more rows than the limit of {MAX_ROWS:,}")
+def read_sheet(text: Text) -> Sheet:
+    text.limit(r"[^#\n\w]*\w", MAX_ROWS, "rows")
+    file, lines = Line(text.file), [line for line in text.lines() if not _RULER.fullmatch(line.code)]
     if len(lines) < 2:
-        Line(path).fail("a truth table has a line of names, and then rows of 0 and 1")
-    separator = _separator(lines, path)
+        file.fail("a truth table has a line of names, and then rows of 0 and 1")
+    separator = _separator(lines, Path(text.file))
     if separator:
         rows = [(_split(line, separator), line) for line in lines]
         rows = rows[layout.first_row([cells for cells, _ in rows[:200]]) :]
         rows = [(cells, line) for cells, line in rows if any(cells)]
     elif "|" not in lines[0].code and any("(" in line.code or _SCRIPT.match(line.code) for line in lines[1:]):
         rows = [(lines[0].code.split(), lines[0])]
-        for numbers, line in run_script(lines[1:]):
-            rows.append((["-" if number is None else f"({number})" for number in numbers], line))
-            if len(rows) > MAX_ROWS + 1:
-                line.fail(f"the table has more rows than the limit of {MAX_ROWS:,}")
+        for numbers, line in run_script(lines[1:], len(rows[0][0])):
+            rows.append((["-" if number is None else intern(f"({number})") for number in numbers], line))
     else:
         rows = [(line.code.replace("|", " | ").split(), line) for line in lines]
         if "|" in rows[-1][0]:
             rows = rows[next(index for index, (cells, _) in enumerate(rows) if "|" in cells) :]
     if len(rows) < 2:
-        Line(path).fail("the table has no rows")
+        file.fail("the table has no rows")
     return _sheet(rows, bool(separator))
 
 

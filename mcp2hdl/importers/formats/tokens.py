@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, NoReturn
 
-from ..source import Line
+from ..lines import Line
 
 END_OF_LINE, END = "\n", ""
 _MAX_NESTING = 60

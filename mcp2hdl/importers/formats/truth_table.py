@@ -1,14 +1,16 @@
 """Truth tables: CSV, Logisim's tables and test vectors, and Digital's tables and test cases."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from ...diagnostics import counted, log, suggestion
-from ..source import MAX_PORT_BITS, Line, Logic, bits_of
+from ..lines import Text
+from ..source import MAX_PORT_BITS, Logic, bits_of
 from .rows import Row, add_on_and_off
 from .table_layout import Column, Sheet, read_sheet
 
+_MAX_BITS = 1 << 26
 _WORDS = dict.fromkeys(("1.0", "t", "true", "h", "high", "yes"), "1")
 _WORDS |= dict.fromkeys(("0.0", "f", "false", "l", "low", "no"), "0")
 _ANY = ("-", "x", "?", "*", "d", "dc")
@@ -17,24 +19,26 @@ _BINARY = re.compile(r"0b[01x]+")
 _HINTS = {"c": "; a test with a clock pulse is no truth table", "z": "; neurons have no floating wires"}
 
 
-def read_truth_table(lines: list[Line], path: Path, outputs: Sequence[str], bits: Mapping[str, int]) -> Logic:
+def read_truth_table(text: Text, outputs: Sequence[str], bits: Mapping[str, int]) -> Logic:
     """`outputs` names the columns that are outputs, and `bits` gives the widths of columns of numbers."""
-    sheet = read_sheet(lines, path)
+    sheet = read_sheet(text)
     names = [column.name for column in sheet.columns]
     for name in (*outputs, *bits):
         if name not in names:
             sheet.header.fail(f"there is no column {name!r}{suggestion(name, names)}")
     if len(set(names)) < len(names):
-        sheet.header.fail(f"two columns are named {max(names, key=names.count)!r}")
+        sheet.header.fail(f"two columns are named {Counter(names).most_common(1)[0][0]!r}")
     for column in sheet.columns:
         column.width = bits.get(column.name, column.width)
         _spell_in_bits(column, sheet)
+    if len(sheet.lines) * sum(len(column.cells[0]) for column in sheet.columns) > _MAX_BITS:
+        sheet.header.fail(f"the table has more bits than the limit of {_MAX_BITS:,}")
     outputs = outputs or names[_first_output(sheet) :]
     given = [column for column in sheet.columns if column.name not in outputs]
     results = [column for column in sheet.columns if column.name in outputs]
     if not given:
         sheet.header.fail("every column is an output, so there are no inputs")
-    logic = Logic(path.stem, is_table=True)
+    logic = Logic(text.file, is_table=True)
     for column in given:
         logic.add_input(column.name, sheet.header, len(column.cells[0]))
     for column in results:
@@ -46,7 +50,7 @@ def read_truth_table(lines: list[Line], path: Path, outputs: Sequence[str], bits
     cubes, size = {row.inputs for row in rows}, len(rows[0].inputs)
     if sum(1 << cube.count("-") for cube in cubes) < 1 << size:
         log.warning("the table leaves out some of the 2^%d rows; there the outputs may be anything", size)
-    return logic.finish(path)
+    return logic.finish()
 
 
 def _joined(columns: Sequence[Column]) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...circuit import Circuit
 from ...threshold_functions import Weights
+from ..lines import Line
 from ..result import Finding
 from ..source import Logic
 from .counting import by_count, on_other_outputs
@@ -14,17 +15,20 @@ from .graph import FALSE, Graph
 from .mapping import map_to_neurons
 from .naming import to_circuit
 from .network import Network
-from .structures import Cover, add_gate, cubes_of, decision_tree, short_cover, two_levels
+from .structures import Cover, add_gate, count_literals, cubes_of, decision_tree, short_cover, two_levels
 
+_MAX_LITERALS = 2_000_000
 _MAX_NODES_TO_COMPARE = 6_000
 
 
-def convert(logic: Logic) -> tuple[Circuit, list[Finding]]:
+def convert(logic: Logic, name: str) -> tuple[Circuit, list[Finding]]:
     sources = [*logic.input_nets, *logic.latches]
     graph = Graph(len(sources))
     listed = decide_listed(logic)
     unneeded = {net for net, answer in listed.items() if isinstance(answer, Weights)}
     unneeded |= {logic.free[net] for net in listed if net in logic.free}
+    if sum(count_literals(gate) for net, gate in logic.gates.items() if net not in unneeded) > _MAX_LITERALS:
+        Line(logic.file).fail(f"the gates and rows have more literals than the limit of {_MAX_LITERALS:,}")
     nets = _add_gates(graph, logic, sources, unneeded, factor=True)
     targets = [*logic.output_nets, *(latch.input for latch in logic.latches.values())]
     frees = [nets[logic.free[net]] if net in logic.free else FALSE for net in logic.output_nets]
@@ -44,7 +48,7 @@ def convert(logic: Logic) -> tuple[Circuit, list[Finding]]:
         flat = _add_gates(graph, logic, sources, unneeded | {*logic.free.values()}, factor=False)
         structures.append([flat[net] for net in targets])
         literals = [nets[net] for net in sources]
-        covers = [(cubes_of(logic.gates[net], literals), int(logic.gates[net].inverted)) for net in targets]
+        covers = [(cubes_of(gate, literals), int(gate.inverted)) for gate in map(logic.rows_of, targets)]
     network = _smallest_network(graph, functions, structures, covers)
     for function, root in zip(functions, network.roots, strict=True):
         function.answer = function.answer or _as_built(network, root, function.support)
@@ -52,7 +56,7 @@ def convert(logic: Logic) -> tuple[Circuit, list[Finding]]:
         Finding(net, tuple(sources[node - 1] for node in function.support), function.answer)
         for net, function in zip(logic.output_nets, functions, strict=False)
     ]
-    return to_circuit(logic, network, nets), findings
+    return to_circuit(name, logic, network, nets), findings
 
 
 def _as_built(network: Network, root: int, support: list[int]) -> Weights | None:

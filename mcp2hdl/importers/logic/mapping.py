@@ -90,7 +90,7 @@ class _Mapper:
 
     def _added_by(self, match: Match, most: int) -> int:
         """How many neurons a match would add to the cover. The count stops once it is over `most`."""
-        stack, seen, added = [match], set(), set()
+        stack, seen, added = [match], set[int](), set[Cut]()
         uses, unit_uses, chosen = self.uses, self.unit_uses, self.chosen
         while stack and len(added) <= most:
             cut, units = stack.pop()

@@ -10,7 +10,7 @@ from .network import Network
 from .unit import Unit
 
 
-def to_circuit(logic: Logic, network: Network, nets: Mapping[str, int]) -> Circuit:
+def to_circuit(design: str, logic: Logic, network: Network, nets: Mapping[str, int]) -> Circuit:
     """The roots are the outputs and then what the latches read. `nets` has each net's graph literal."""
     sources = [*logic.input_nets, *logic.latches]
     signals = {2 * node: net for node, net in enumerate(sources, 1)}
@@ -51,7 +51,7 @@ def to_circuit(logic: Logic, network: Network, nets: Mapping[str, int]) -> Circu
         elements.append(Bus(net, signals[literal]) if literal in signals else neuron(net, unit_of(literal)))
         signals.setdefault(literal, net)
     elements += [Bus(port, bits_of(port, width)) for port, width in logic.outputs.items() if width > 1]
-    return Circuit(logic.name, logic.inputs, list(logic.outputs), elements)
+    return Circuit(design, logic.inputs, list(logic.outputs), elements)
 
 
 def _delays(logic: Logic, signals: Mapping[int, str], roots: list[int], taken: set[str]) -> Iterator[Delay]:

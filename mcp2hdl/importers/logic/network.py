@@ -42,7 +42,8 @@ class Network:
         kept = {root >> 1 for root in self.roots}
         count = None
         while count != len(self.units):
-            count, grown = len(self.units), set()
+            count = len(self.units)
+            grown: set[int] = set()
             for node in sorted(self.units.keys() - kept, key=lambda each: (len(readers[each]), each)):
                 if node in grown or len(readers[node]) > _MAX_READERS:
                     continue
@@ -82,7 +83,7 @@ def _taken_in(outer: Unit, node: int, inner: Unit) -> Unit | None:
             fires = rows @ [inside.get(each, 0) for each in support] >= inner.threshold
             sums = rows @ [outside.get(each, 0) for each in support] + weight * fires
             weights = smallest_for(table_of(sums >= outer.threshold), len(support))
-            merged = weights and Unit.over([2 * each for each in support], weights)
+            merged = Unit.over([2 * each for each in support], weights) if weights else None
     return merged if merged and all(abs(weight) <= _MAX_WEIGHT for _, weight in merged.terms) else None
 
 

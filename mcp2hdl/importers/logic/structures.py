@@ -19,10 +19,25 @@ Cover = tuple[Iterable[Cube], int]
 def add_gate(graph: Graph, gate: Gate, literals: Sequence[int], factor: bool) -> int:
     if gate.cubes is None:
         return graph.parity(literals) ^ gate.inverted
-    if len(gate.cubes) > _MAX_CUBES and len(literals) <= MAX_TABLE_INPUTS:
+    if _is_long_table(gate):
         return decision_tree(graph, _table(gate.cubes, len(literals)), literals) ^ gate.inverted
     cubes = list(cubes_of(gate, literals))
     return (graph.factored(cubes) if factor and len(cubes) > 1 else graph.flat(cubes)) ^ gate.inverted
+
+
+def _is_long_table(gate: Gate) -> bool:
+    return len(gate.cubes or ()) > _MAX_CUBES and len(gate.inputs) <= MAX_TABLE_INPUTS
+
+
+def count_literals(gate: Gate) -> int:
+    """About how many nodes a gate takes, at the most."""
+    if _is_long_table(gate):
+        return (1 << len(gate.inputs)) // 4
+    return (
+        3 * len(gate.inputs)
+        if gate.cubes is None
+        else sum(len(cube) - cube.count("-") for cube in gate.cubes)
+    )
 
 
 def cubes_of(gate: Gate, literals: Sequence[int]) -> Iterator[Cube]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .graph import Node
 from .grids import first_passing
-from .onnx_file import Node
 from .steps import Step, run
 from .sums import MAX_LEVELS, Levels, Sums
 

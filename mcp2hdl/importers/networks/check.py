@@ -5,19 +5,20 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...diagnostics import counted
-from ...encoder import Cuts, Encoder, FixedPoint
+from ...encoder import Column, Cuts, DataTable, Encoder, FixedPoint
 from ...progress import progress
 from ...reference import evaluate
 from ..result import Check
 from .ending import OUTPUT, Network
 from .executor import Executor, Tensors
+from .graph import Graph
 from .grids import ROUNDOFF
-from .onnx_file import Graph
 from .tracing import INPUT, Signal
 
 _MAX_EXHAUSTIVE_ROWS = 4_096
 _SAMPLED_ROWS = 2_000
 _MAX_WORK = 1 << 31  # rows times weights
+_MAX_NUMBERS = 1 << 22  # rows times inputs
 
 Numbers = Mapping[str, np.ndarray]
 
@@ -26,7 +27,13 @@ def check_network(graph: Graph, network: Network, encoder: Encoder) -> Check:
     circuit, generator = network.circuit, np.random.default_rng(0)
     numbers, exhaustive = _input_numbers(network, generator)
     rows = _raw_rows(network, numbers, generator)
-    inputs = encoder.encode(encoder.read(rows, circuit), circuit)
+    if graph.input_dtype.kind != "f":
+        limits = np.iinfo(graph.input_dtype)
+        whole = np.ceil(rows).clip(limits.min, limits.max).astype(graph.input_dtype)
+        rows, exhaustive = whole, exhaustive and bool((whole == rows).all())
+    lines = np.arange(1, len(rows) + 1)
+    columns = (Column(place, values, None, lines) for place, values in enumerate(rows.T, 1))
+    inputs = encoder.encode(DataTable(tuple(columns), None), circuit)
     names = dict.fromkeys([*(each.name for each in network.signals), OUTPUT])
     trace = evaluate(circuit, inputs, names)
     results = {name: trace.items(name) for name in names}
@@ -60,7 +67,8 @@ def _input_numbers(network: Network, generator: np.random.Generator) -> tuple[np
     if (high - low + 1) ** min(size, 64) <= _MAX_EXHAUSTIVE_ROWS:
         return low + np.indices((high - low + 1,) * size).reshape(size, -1).T, True
     forms = list(network.circuit.forms.values())
-    count = max(200, min(_SAMPLED_ROWS, _MAX_WORK // sum(form.weights.size for form in forms)))
+    affordable = _MAX_WORK // sum(form.weights.size for form in forms), _MAX_NUMBERS // size
+    count = max(200, min(_SAMPLED_ROWS, *affordable))
     signs = np.sign(next(each for each in forms if each.sources[0].signal == INPUT).weights)
     leaning = signs[generator.integers(len(signs), size=count)] * generator.uniform(-1, 1, (count, 1)) ** 3
     numbers = generator.integers(low, high + 1, (count, size))

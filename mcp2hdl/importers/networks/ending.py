@@ -7,7 +7,7 @@ import numpy as np
 from ...circuit import Circuit, Element, Layer, Sum
 from .activations import fold, split
 from .inputs import Input
-from .scores import Scores, order_scores
+from .scores import Scores, check_classes, order_scores
 from .sums import Sums
 from .tracing import INPUT, Flow, Signal, Tracer
 
@@ -46,21 +46,15 @@ def build(tracer: Tracer, name: str, as_scores: bool) -> Network:
         signal = tracer.add_layer(
             OUTPUT if is_last and not lowest else f"h{len(tracer.signals)}", activation, flow, tensor
         )
-        identity = np.eye(size, dtype=np.int64) if signal.name != OUTPUT else None
-        if identity is not None and is_last:
-            ending = [Sum(OUTPUT, signal.name, identity, lowest)]
-        elif identity is not None:
-            ones = np.ones(size, np.int64)
-            sums = Sums(
-                signal.name,
-                identity,
-                0 * ones,
-                signal.levels.high * ones,
-                1.0 * ones,
-                lowest * ones,
-                0.0 * ones,
-            )
-            scores = order_scores(sums, parts[1], node, as_numbers=False)
+        if signal.name != OUTPUT:
+            check_classes(size, node)
+            identity, ones = np.eye(size, dtype=np.int64), np.ones(size, np.int64)
+            if is_last:
+                ending = [Sum(OUTPUT, signal.name, identity, lowest)]
+            else:
+                ends, line = (0 * ones, signal.levels.high * ones), (1.0 * ones, lowest * ones)
+                counts = Sums(signal.name, identity, *ends, *line, slack=0.0 * ones)
+                scores = order_scores(counts, parts[1], node, as_numbers=False)
     else:
         scores = order_scores(sums, steps, node, as_numbers=not is_winner)
     if scores:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .onnx_file import Graph, Node
+from .graph import Graph, Node
 
 Tensors = dict[str, np.ndarray]
 
@@ -20,17 +20,36 @@ def _signs(x: np.ndarray) -> np.ndarray:
 
 def _quant(node: Node, x: np.ndarray, *constants: np.ndarray) -> np.ndarray:
     scale, zero, bits = (each.astype(np.float32) for each in constants)
-    signed, narrow = (bool(node.attributes.get(name, 1)) for name in ("signed", "narrow"))
-    y, count = x.astype(np.float32) / scale + zero, 2 ** int(bits.item())
-    if signed and count == 2:
-        return (_signs(y) - zero) * scale
-    y = y.clip(narrow - count // 2, count // 2 - 1) if signed else y.clip(0, count - 1 - narrow)
-    mode = node.attributes.get("rounding_mode", "ROUND").upper()
+    y = x.astype(np.float32) / scale + zero
+    is_bipolar = node.attributes.get("signed", 1) and bits == 1
+    return (
+        (_signs(y) if is_bipolar else _rounded(node, _saturated(node, y, bits, 1), "ROUND")) - zero
+    ) * scale
+
+
+def _trunc(node: Node, x: np.ndarray, *constants: np.ndarray) -> np.ndarray:
+    scale, zero, old_bits, *new_scale, bits = (each.astype(np.float32) for each in constants)
+    y = np.rint(x / scale + zero)
+    if not new_scale:
+        return (_rounded(node, y / 2 ** (old_bits - bits), "FLOOR") - zero) * scale
+    ratio = 2 ** np.rint(np.log2(new_scale[0] / scale))
+    return (_rounded(node, _saturated(node, y / ratio, bits, 0), "FLOOR") - zero / ratio) * new_scale[0]
+
+
+def _saturated(node: Node, y: np.ndarray, bits: np.ndarray, narrow_by_default: int) -> np.ndarray:
+    count, narrow = 2 ** int(bits.item()), bool(node.attributes.get("narrow", narrow_by_default))
+    if node.attributes.get("signed", 1):
+        return y.clip(narrow - count // 2, count // 2 - 1)
+    return y.clip(0, count - 1 - narrow)
+
+
+def _rounded(node: Node, y: np.ndarray, default: str) -> np.ndarray:
+    mode = node.attributes.get("rounding_mode", default).upper()
     if mode in ("FLOOR", "CEIL"):
-        return (getattr(np, mode.lower())(y) - zero) * scale
+        return getattr(np, mode.lower())(y)
     away = np.floor(abs(y) + 0.5 * (mode == "HALF_UP")) if mode in ("DOWN", "HALF_UP") else np.rint(abs(y))
     away = np.ceil(abs(y) - 0.5 * (mode == "HALF_DOWN")) if mode in ("UP", "HALF_DOWN") else away
-    return (np.sign(y) * away - zero) * scale
+    return np.sign(y) * away
 
 
 def _multi_threshold(node: Node, x: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
@@ -51,6 +70,7 @@ _OWN: dict[str, Callable[..., np.ndarray]] = {
     "Quant": _quant,
     "IntQuant": _quant,
     "BipolarQuant": lambda node, x, scale: _signs(x) * scale.astype(np.float32),
+    "Trunc": _trunc,
     "MultiThreshold": _multi_threshold,
     "XnorPopcountMatMul": lambda node, a, b: a @ b + (1 - a) @ (1 - b),
     "BatchNormalization": _batch_normalisation,

@@ -10,8 +10,8 @@ from ...circuit import Shape
 from ...diagnostics import InputError
 from ...encoder import Cuts, FixedPoint, Rule
 from .activations import check_size
+from .graph import Node
 from .grids import first_passing
-from .onnx_file import Node
 from .steps import MAX_BITS, Constant, Step, bipolar, rounder, run
 from .sums import Levels
 

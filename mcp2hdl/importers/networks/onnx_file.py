@@ -1,95 +1,61 @@
-"""An ONNX file as plain nodes and arrays. Nothing here runs the graph, or reads outside the file's folder."""
+"""Read an ONNX file. Nothing here runs the graph."""
 
 import graphlib
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
-from onnx.reference import ReferenceEvaluator
 
-from ...diagnostics import InputError, Problem, counted, suggestion
+from ...diagnostics import counted, suggestion
 from ...files import located
+from .graph import Graph, Node, fail
+from .tensors import check_sizes, read_tensor
 
-MAX_FILE_BYTES = 256 << 20
-MAX_NODES = 5_000
-MAX_TENSOR_ITEMS = 20_000_000
+_MAX_FILE_BYTES = 256 << 20
+_MAX_NODES = 5_000
 MAX_INPUTS = 20_000
-_DOMAINS = ("", "ai.onnx", "onnx.brevitas", "finn.custom_op.general", "qonnx.custom_op.general")
-_OLDEST_EVALUATED = {"QuantizeLinear": 19, "DequantizeLinear": 19}
+_OLDEST_OPSET = 7  # before it, broadcasting and the mode of a dropout had other rules
+_DOMAINS = ("", "ai.onnx", "onnx.brevitas", "finn", "finn.custom_op.general", "qonnx.custom_op.general")
+_PLAIN_ATTRIBUTES = ("FLOAT", "FLOATS", "INT", "INTS", "STRING", "STRINGS", "TENSOR")
 _NOT_DENSE = ("conv", "pool", "im2col")
-
-
-@dataclass(frozen=True, eq=False)
-class Node:
-    file: Path
-    proto: onnx.NodeProto
-    attributes: dict[str, Any]
-
-    @property
-    def op(self) -> str:
-        return self.proto.op_type
-
-    def __str__(self) -> str:
-        if self.proto.name:
-            return f"node {self.proto.name!r} ({self.op})"
-        return f"the {self.op} node that makes {''.join(self.proto.output[:1])!r}"
-
-    def fail(self, reason: str) -> NoReturn:
-        raise InputError(Problem(f"{self}: {reason}", self.file))
-
-    def on_reference_evaluator(self, opset: int) -> Callable[..., np.ndarray]:
-        """A standard operator as ONNX's own NumPy code runs it. An input that is left out is None."""
-        opset, names = max(opset, _OLDEST_EVALUATED.get(self.op, 0)), list(self.proto.input)
-        graph = onnx.GraphProto(node=[self.proto], output=[onnx.ValueInfoProto(name=self.proto.output[0])])
-        graph.node[0].domain = ""
-        evaluator = ReferenceEvaluator(graph, {"": opset})
-        run: Callable[..., Any] = evaluator.run
-        return lambda *inputs: np.asarray(run(None, dict(zip(names, inputs, strict=True)))[0])
-
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """NumPy and ONNX's evaluator meet a malformed node with almost any kind of exception."""
-        try:
-            with np.errstate(all="ignore"):
-                yield
-        except InputError:
-            raise
-        except Exception as error:
-            cause = str(error.__cause__ or error).partition("\n")[0][:200]
-            self.fail(f"its inputs or attributes do not fit the operator ({cause})")
-
-
-@dataclass(frozen=True)
-class Graph:
-    """`nodes` are those that `output` needs, in order. `input_type` is FINN's name for it, as "UINT8"."""
-
-    file: Path
-    nodes: list[Node]
-    constants: dict[str, np.ndarray]
-    input: str
-    input_shape: tuple[int, ...]
-    input_type: str
-    output: str
-    opset: int
-
-    def fail(self, reason: str) -> NoReturn:
-        _fail(self.file, reason)
-
-
-def _fail(path: Path, reason: str) -> NoReturn:
-    raise InputError(Problem(reason, path))
 
 
 def read_graph(path: Path, outputs: Sequence[str], operators: Collection[str]) -> Graph:
     """`outputs` may name the tensor at which to stop. Any operator but `operators` is an error."""
     model = _model(path)
     nodes = _needed_nodes(path, model.graph, output := _output(path, model.graph, outputs))
+    _check_operators(nodes, operators)
+    opset = next((each.version for each in model.opset_import if each.domain in _DOMAINS[:2]), 11)
+    if opset < _OLDEST_OPSET:
+        fail(path, f"opset {opset} is too old; export the network with opset {_OLDEST_OPSET} or later")
+    read = {name for node in nodes for name in node.proto.input}
+    if sparse := [each.values.name for each in model.graph.sparse_initializer if each.values.name in read]:
+        fail(path, f"{sparse[0]!r} is a sparse tensor; export the network with dense ones")
+    stored = [each for each in model.graph.initializer if each.name in read]
+    check_sizes(path, [*stored, *(each.t for node in nodes for each in node.proto.attribute)])
+    for node in nodes:
+        with node.blamed():
+            node.attributes.update({each.name: _attribute(node, each) for each in node.proto.attribute})
+    constants = {each.name: read_tensor(path, each) for each in stored}
+    inputs = [each for each in model.graph.input if each.name in read and each.name not in constants]
+    if len(inputs) != 1:
+        fail(path, f"a network has one input, and {output!r} depends on {counted(len(inputs), 'input')}")
+    known = {"", inputs[0].name, *constants, *(name for node in nodes for name in node.proto.output)}
+    for node in nodes:
+        if missing := [name for name in node.proto.input if name not in known]:
+            node.fail(f"nothing makes its input {missing[0]!r}")
+    shape, kind = _input_shape(path, inputs[0]), _input_type(path, model.graph, inputs[0])
+    if (batch := inputs[0].type.tensor_type.shape.dim[0].dim_value) > shape[0]:
+        _reshape_one_row(nodes, constants, inputs[0].name, batch)
+    dtype = onnx.helper.tensor_dtype_to_np_dtype(inputs[0].type.tensor_type.elem_type)
+    return Graph(path, nodes, constants, inputs[0].name, shape, dtype, kind, output, opset)
+
+
+def _check_operators(nodes: list[Node], operators: Collection[str]) -> None:
     for node in nodes:
         if any(word in node.op.lower() for word in _NOT_DENSE):
             node.fail("convolutions and pooling cannot be imported, only fully connected layers")
@@ -98,53 +64,37 @@ def read_graph(path: Path, outputs: Sequence[str], operators: Collection[str]) -
             domain = "" if node.proto.domain in _DOMAINS else f" of the domain {node.proto.domain!r}"
             hint = f"; --outputs {node.proto.input[0]} stops before it" if node.proto.input else ""
             node.fail(f"this operator{domain} is unknown to the importer{hint * (node is nodes[-1])}")
-        with node.blamed():
-            node.attributes.update({each.name: _attribute(path, each) for each in node.proto.attribute})
-    read = {name for node in nodes for name in node.proto.input}
-    constants = {each.name: _array(path, each) for each in model.graph.initializer if each.name in read}
-    inputs = [each for each in model.graph.input if each.name in read and each.name not in constants]
-    if len(inputs) != 1:
-        _fail(path, f"a network has one input, and {output!r} depends on {counted(len(inputs), 'input')}")
-    known = {"", inputs[0].name, *constants, *(name for node in nodes for name in node.proto.output)}
-    for node in nodes:
-        if missing := [name for name in node.proto.input if name not in known]:
-            node.fail(f"nothing makes its input {missing[0]!r}")
-    opset = next((each.version for each in model.opset_import if each.domain in _DOMAINS[:2]), 11)
-    shape, kind = _input_shape(path, inputs[0]), _input_type(path, model.graph, inputs[0])
-    if (batch := inputs[0].type.tensor_type.shape.dim[0].dim_value) > shape[0]:
-        _reshape_one_row(nodes, constants, inputs[0].name, batch)
-    return Graph(path, nodes, constants, inputs[0].name, shape, kind, output, opset)
 
 
 def _model(path: Path) -> onnx.ModelProto:
     with located(path):
-        if path.stat().st_size > MAX_FILE_BYTES:
-            _fail(path, f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        if path.stat().st_size > _MAX_FILE_BYTES:
+            fail(path, f"the file is larger than the limit of {_MAX_FILE_BYTES >> 20} MB")
         content = path.read_bytes()
     if content.startswith(b"version https://git-lfs"):
-        _fail(path, "this is a Git LFS pointer, and not the network; run `git lfs pull`")
+        fail(path, "this is a Git LFS pointer, and not the network; run `git lfs pull`")
     try:
         model = onnx.ModelProto.FromString(content)
     except (DecodeError, UnicodeDecodeError):
-        _fail(path, "this is not an ONNX file, or it is cut short")
+        fail(path, "this is not an ONNX file, or it is cut short")
     if not model.graph.node:
-        _fail(path, "there is no graph here; is this an ONNX file?")
-    if len(model.graph.node) > MAX_NODES:
-        _fail(path, f"the graph has more nodes than the limit of {MAX_NODES:,}")
+        fail(path, "there is no graph here; is this an ONNX file?")
+    if len(model.graph.node) > _MAX_NODES:
+        fail(path, f"the graph has more nodes than the limit of {_MAX_NODES:,}")
     # Protobuf hands over as bytes any text that is not UTF-8.
     texts = [text for each in model.graph.node for text in (each.op_type, *each.input, *each.output)]
     if not all(isinstance(text, str) for text in [*texts, *(each.name for each in model.graph.output)]):
-        _fail(path, "a name in the graph is not UTF-8 text, so the file is damaged")
+        fail(path, "a name in the graph is not UTF-8 text, so the file is damaged")
     return model
 
 
 def _output(path: Path, graph: onnx.GraphProto, chosen: Sequence[str]) -> str:
     names = list(chosen) or [each.name for each in graph.output]
     if len(names) != 1:
-        _fail(path, f"a network has one output; choose it with --outputs ({', '.join(names[:8]) or 'none'})")
+        fail(path, f"a network has one output; choose it with --outputs ({', '.join(names[:8]) or 'none'})")
     made = [name for node in graph.node for name in node.output if name]
     if names[0] not in made:
-        _fail(path, f"no node makes {names[0]!r}{suggestion(names[0], made)}")
+        fail(path, f"no node makes {names[0]!r}{suggestion(names[0], made)}")
     return names[0]
 
 
@@ -169,46 +119,14 @@ def _needed_nodes(path: Path, graph: onnx.GraphProto, output: str) -> list[Node]
         looped.fail("it depends on its own result")
 
 
-def _attribute(path: Path, attribute: onnx.AttributeProto) -> Any:
-    if (
-        attribute.tensors
-        or attribute.sparse_tensors
-        or attribute.HasField("sparse_tensor")
-        or attribute.HasField("g")
-    ):
-        raise ValueError(f"{attribute.name!r} holds a graph, a sparse tensor or several tensors")
+def _attribute(node: Node, attribute: onnx.AttributeProto) -> Any:
+    """No other kind may reach ONNX's evaluator, which would open any file that a tensor in it names."""
+    if (kind := onnx.AttributeProto.AttributeType.Name(attribute.type)) not in _PLAIN_ATTRIBUTES:
+        node.fail(f"its attribute {attribute.name!r} is of the kind {kind}, which cannot be imported")
     value = onnx.helper.get_attribute_value(attribute)
     if isinstance(value, onnx.TensorProto):
-        return _array(path, value)
+        return read_tensor(node.file, value)
     return value.decode() if isinstance(value, bytes) else value
-
-
-def _array(path: Path, tensor: onnx.TensorProto) -> np.ndarray:
-    if math.prod(max(1, abs(size)) for size in tensor.dims) > MAX_TENSOR_ITEMS:
-        _fail(path, f"{tensor.name!r} has more numbers than the limit of {MAX_TENSOR_ITEMS:,}")
-    try:
-        if tensor.data_location == onnx.TensorProto.EXTERNAL:
-            tensor.raw_data = _external_bytes(path, tensor)
-            tensor.data_location = onnx.TensorProto.DEFAULT
-        return onnx.numpy_helper.to_array(tensor)
-    except InputError:
-        raise
-    except (ValueError, TypeError, KeyError, OverflowError, AssertionError) as error:
-        _fail(path, f"the tensor {tensor.name!r} is damaged ({error})")
-
-
-def _external_bytes(path: Path, tensor: onnx.TensorProto) -> bytes:
-    entries = {each.key: each.value for each in tensor.external_data}
-    beside = (path.parent / entries["location"]).resolve()
-    if not beside.is_relative_to(path.parent.resolve()):
-        _fail(path, f"{tensor.name!r} is kept in {entries['location']!r}, outside this file's folder")
-    with located(beside):
-        if not beside.is_file():
-            _fail(path, f"{tensor.name!r} is kept in {entries['location']!r}, and there is no such file")
-        item = onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
-        with beside.open("rb") as file:
-            file.seek(int(entries.get("offset", 0)))
-            return file.read(abs(math.prod(tensor.dims)) * item)
 
 
 def _input_shape(path: Path, port: onnx.ValueInfoProto) -> tuple[int, ...]:
@@ -217,9 +135,9 @@ def _input_shape(path: Path, port: onnx.ValueInfoProto) -> tuple[int, ...]:
     if len(sizes) > 1 and (sizes[0] < 1 or sizes[-1] > 1):
         sizes[0] = 1
     if not sizes or min(sizes) < 1:
-        _fail(path, f"the input {port.name!r} has no fixed size")
+        fail(path, f"the input {port.name!r} has no fixed size")
     if math.prod(sizes) > MAX_INPUTS or len(sizes) > 8:
-        _fail(path, f"the input {port.name!r} is past the limit of {MAX_INPUTS:,} numbers in 8 dimensions")
+        fail(path, f"the input {port.name!r} is past the limit of {MAX_INPUTS:,} numbers in 8 dimensions")
     return tuple(sizes)
 
 
@@ -243,7 +161,7 @@ def _input_type(path: Path, graph: onnx.GraphProto, port: onnx.ValueInfoProto) -
     types = {number: name for name, number in onnx.TensorProto.DataType.items()}
     kind = types.get(port.type.tensor_type.elem_type, "unknown")
     if kind not in ("FLOAT", "INT8", "UINT8", "INT16", "UINT16"):
-        _fail(path, f"the input {port.name!r} is of type {kind}; export the network with float32 numbers")
+        fail(path, f"the input {port.name!r} is of type {kind}; export the network with float32 numbers")
     notes = [each for each in graph.quantization_annotation if each.tensor_name == port.name]
     pairs = (pair for each in notes for pair in each.quant_parameter_tensor_names)
     return next((str(pair.value) for pair in pairs if pair.key == "finn_datatype"), kind)

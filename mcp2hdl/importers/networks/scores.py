@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...circuit import Element, Layer, Sum, Winner
+from .graph import Node
 from .grids import ROUNDOFF, common_step
-from .onnx_file import Node
 from .steps import Step, run
 from .sums import Sums
 
@@ -52,10 +52,14 @@ class Scores:
         return [kind(name, sums.source, sums.weights * self.factors[:, None], self.biases)]
 
 
+def check_classes(count: int, node: Node) -> None:
+    if count > _MAX_CLASSES:
+        node.fail(f"it gives more scores than the limit of {_MAX_CLASSES:,}")
+
+
 def order_scores(sums: Sums, steps: Sequence[Step], node: Node, as_numbers: bool) -> Scores:
     """`as_numbers` keeps the units of the graph's own sum, where a winner alone can do with coarser ones."""
-    if len(sums.weights) > _MAX_CLASSES:
-        node.fail(f"it gives more scores than the limit of {_MAX_CLASSES:,}")
+    check_classes(len(sums.weights), node)
     sums = sums.rising(steps)
     if not np.isfinite(run(steps, sums.value(np.array([sums.low, sums.high])))).all():
         node.fail("a score can be infinite")

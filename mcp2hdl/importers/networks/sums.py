@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .graph import Node
 from .grids import ROUNDOFF, common_step, lowest_bit
-from .onnx_file import Node
 from .steps import Constant, Step, run
 
 MAX_LEVELS = 4_096
+_MAX_VALUES = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,11 @@ class Levels:
     def after(cls, steps: Sequence[Step], low: int, high: int, size: int, node: Node) -> "Levels":
         """What `steps` make of a quantiser's codes. Codes that they clip away are left out."""
         is_whole = high - low <= MAX_LEVELS
-        codes = np.unique([*np.linspace(low, high, min(high - low, MAX_LEVELS) + 1).round(), low + 1])[
-            :, None
-        ]
+        spread = np.linspace(low, high, min(high - low, MAX_LEVELS) + 1).round()
+        codes = np.unique([*spread, low + 1])[:, None]
+        width = max((each.rounded.size for step in steps for each in step.constants), default=1)
+        if len(codes) * width > _MAX_VALUES:
+            node.fail(f"its inputs have more levels of their own than the limit of {_MAX_VALUES:,} in all")
         exact = run(steps, codes, exact=True)
         changes = np.flatnonzero(np.diff(exact, axis=0).any(axis=1))
         if is_whole and changes.size:

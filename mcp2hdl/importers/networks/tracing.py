@@ -4,33 +4,27 @@ import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from onnx import TensorProto
 
-from ...circuit.forms import MAX_WEIGHTS
 from .activations import Activation, fold, split
+from .graph import Graph, Node
 from .inputs import Input, annotated, fixed_point, quantise
-from .onnx_file import MAX_TENSOR_ITEMS, Graph, Node
-from .steps import ITEMWISE, QUANTISING, Constant, Step, applied, steps_of
+from .operators import ITEMWISE, QUANTISING, TRAINING, check_float32, steps_of
+from .steps import Constant, Step, applied
 from .sums import Levels, Sums
+from .tensors import MAX_CONSTANT_ITEMS, MAX_TENSOR_ITEMS
 
 INPUT = "x"
 _RESHAPING = {"Reshape", "Flatten", "Transpose", "Squeeze", "Unsqueeze"}
 _PASSING = {"Identity", "Dropout", "DebugMarker"}
 _PRODUCTS = {"MatMul", "Gemm", "XnorPopcountMatMul"}
 _RANKING = {"Softmax": 1, "LogSoftmax": 1, "ArgMax": 0, "TopK": -1}  # with the default axis of each
-_ON_CONSTANTS = {
-    "Constant",
-    "Shape",
-    "Gather",
-    "Concat",
-    "Slice",
-    "Pow",
-    "Sqrt",
-    "Reciprocal",
-    "Abs",
-    "Round",
-}
+_ON_CONSTANTS = {"Constant", "Shape", "Gather", "Concat", "Slice"}
+_ON_CONSTANTS |= {"Pow", "Sqrt", "Reciprocal", "Abs", "Round"}
+_BY_CHANNEL = {"MultiThreshold", "BatchNormalization", "QuantizeLinear", "DequantizeLinear"}
 OPERATORS = {*ITEMWISE, *_RESHAPING, *_PASSING, *_PRODUCTS, *_RANKING, *_ON_CONSTANTS}
-_MAX_CONSTANT_ITEMS = 4 * MAX_WEIGHTS
+_MAX_NEURONS = 20_000
+_INDEX_TYPES = (TensorProto.INT32, TensorProto.INT64, TensorProto.FLOAT, TensorProto.DOUBLE)
 
 
 @dataclass(frozen=True)
@@ -38,13 +32,15 @@ class Flow:
     """A tensor that depends on the input: `steps` applied to some sums, or without any to the input itself.
 
     `items` has the tensor's shape, and says which sum or input is at each place. The steps' constants are
-    by sum or input. `ranked` is the tensor of scores, once a Softmax or the like has followed it.
+    by sum or input. `ranked` is the tensor of scores, once a Softmax or the like has followed it, and
+    `is_chosen` says that only the index of the highest is left.
     """
 
     sums: Sums | None
     items: np.ndarray
     steps: tuple[Step, ...] = ()
     ranked: str | None = None
+    is_chosen: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,11 +76,10 @@ class Tracer:
             with node.blamed():
                 result = self._result(node, [values.get(name) for name in node.proto.input])
                 values[node.proto.output[node.op == "TopK"]] = result
-            if (
-                made := made + (result.rounded.size if isinstance(result, Constant) else 0)
-            ) > _MAX_CONSTANT_ITEMS:
+            made += result.rounded.size if isinstance(result, Constant) else 0
+            if made > MAX_CONSTANT_ITEMS:
                 node.fail(
-                    f"the graph's constants come to more than the limit of {_MAX_CONSTANT_ITEMS:,} numbers"
+                    f"the graph's constants come to more than the limit of {MAX_CONSTANT_ITEMS:,} numbers"
                 )
             for name in node.proto.input:
                 if last_use[name] is node:
@@ -103,6 +98,8 @@ class Tracer:
     def _result(self, node: Node, inputs: list[Flow | Constant | None]) -> Flow | Constant:
         flows = [(place, each) for place, each in enumerate(inputs) if isinstance(each, Flow)]
         others = [each for each in inputs if not isinstance(each, Flow)]
+        if node.op == "Dropout" and any(each and each.rounded.any() for each in others[1:] if flows):
+            node.fail(TRAINING)
         if node.op in _PASSING and inputs[0] is not None:
             return inputs[0]
         if not flows:
@@ -112,11 +109,13 @@ class Tracer:
         ((place, flow),) = flows
         if node.op == "Shape":
             return self._constant(node, [Constant.of(flow.items)])
-        if flow.ranked and node.op in _RESHAPING - {"Transpose"} | {"Cast"}:
+        if flow.is_chosen and (node.op in _RESHAPING or node.attributes.get("to") in _INDEX_TYPES):
             return flow
-        if node.op in _RESHAPING and not place and not flow.ranked:
+        if flow.ranked and node.op == "Cast" and node.attributes["to"] == TensorProto.FLOAT:
+            return flow
+        if node.op in _RESHAPING and not place and not (flow.ranked and node.op == "Transpose"):
             return replace(flow, items=self._constant(node, [Constant.of(flow.items), *others]).rounded)
-        if node.op in _RANKING and not place:
+        if node.op in _RANKING and not place and not flow.is_chosen:
             return _ranked(node, flow, others, self.graph.opset)
         if flow.ranked:
             node.fail("it follows a Softmax or a choice of class, which must come last")
@@ -147,6 +146,10 @@ class Tracer:
         if bool(turned[1 - place]) == bool(place):
             weights = weights.each(np.transpose)
         rows, columns = weights.rounded.shape
+        if rows > _MAX_NEURONS:
+            node.fail(f"it has more neurons than the limit of {_MAX_NEURONS:,}")
+        if node.op != "XnorPopcountMatMul":
+            check_float32(node, [weights, bias])
         axis = -2 if place and items.ndim > 1 else -1
         if items.shape[axis] != items.size or items.size != columns or not rows:
             node.fail(f"its weights take one row of {columns:,} numbers, and get the shape {items.shape}")
@@ -195,9 +198,7 @@ def _check_growth(node: Node, arrays: list[np.ndarray]) -> None:
     size = sum(each.size for each in arrays)
     if node.op == "Gather":
         size = arrays[0].size // max(1, arrays[0].shape[node.attributes.get("axis", 0)]) * arrays[1].size
-    elif node.op in ("Pow", "Quant", "IntQuant", "BipolarQuant") or node.op in ITEMWISE - QUANTISING - {
-        "QuantizeLinear"
-    }:
+    elif node.op == "Pow" or (node.op in ITEMWISE and node.op not in _BY_CHANNEL):
         size = math.prod(np.broadcast_shapes(*(each.shape for each in arrays)))
     if size > MAX_TENSOR_ITEMS + 100:
         node.fail(f"its result has more numbers than the limit of {MAX_TENSOR_ITEMS:,}")
@@ -226,4 +227,4 @@ def _ranked(node: Node, flow: Flow, others: list[Constant | None], opset: int) -
     count = others[0].rounded.item() if others and others[0] else node.attributes.get("k", 1)
     if count != 1 or node.attributes.get("select_last_index") or not node.attributes.get("largest", 1):
         node.fail("only the choice of the first highest score can be imported")
-    return replace(flow, ranked=flow.ranked or node.proto.input[0])
+    return replace(flow, ranked=flow.ranked or node.proto.input[0], is_chosen=not is_softmax)

@@ -112,3 +112,23 @@ def test_bench_faults(refusal, gate, message):
 def test_a_ring_of_latches(imports):
     text = ".inputs p[0]\n.outputs y\n.latch p q 1\n.latch y p 0\n.names q y\n1 1\n"
     assert run(imports("x.blif", text), **{"p[0]": [0] * 4}) == [1, 0, 1, 0]
+
+
+def test_the_main_model_is_the_first_that_no_other_uses(imports, behaves):
+    result = imports("x.blif", XOR + HEAD + ".subckt xor p=a q=b r=t\n.names t y\n0 1\n")
+    assert behaves(result, lambda a, b: a == b)
+
+
+def test_a_model_that_lists_no_ports_has_its_loose_ends(imports, behaves):
+    result = imports("x.blif", ".names a b \\\nt\n10 1\n.names t $true y\n01 1\n")
+    assert result.spec.circuit.outputs == ("y",) and behaves(result, lambda a, b: not a or b)
+
+
+def test_abcs_flip_flops_and_constants(imports, refusal):
+    text = "INPUT(a)\nOUTPUT(y)\nd = AND(a, vdd)\nq = DFFRSE( d, gnd, gnd, gnd, gnd )\ny = DFF1(q)\n"
+    assert run(imports("x.bench", text), a=[1, 0, 0, 0]) == [1, 0, 1, 0]
+    assert "last four inputs gnd" in refusal("x.bench", text.replace("d, gnd", "d, a"))
+
+
+def test_too_many_gates_are_refused_before_any_is_read(refusal):
+    assert "x.bench:200002: there are more gates" in refusal("x.bench", "INPUT(a)\n" + "y = ?\n" * 200_001)

@@ -50,8 +50,22 @@ def test_labels_and_unused_inputs_are_ports(imports):
         (".i 2\n.o 1\n.type fr\n1- 1\n-1 0\n", "x.pla:5: for the inputs 11, 'z0' is 0 here and 1 on line 4"),
         (".i 2\n.o 1\n.ilb a\n", "expected 2 names"),
         (".i 999999\n.o 1\n", "limit of 20,000"),
+        (".i 2\n.o 1\n.type fr\n11 3\n", "programs differ on an output of 3"),
+        (".i 2\n.o 1\n11 1\n.type fr\n", "type comes before the rows"),
+        (".i 9000\n.o 9000\n", "more inputs in all than the limit"),
+        (".i 2\n.o 1\n.ilb a b\n.ob a\n11 1\n", "'a' is defined twice"),
         (".mv 3 1 5 2\n", "multiple-valued"),
     ],
 )
 def test_faults(refusal, text, message):
     assert message in refusal("x.pla", text)
+
+
+def test_an_output_may_be_an_input(imports, behaves):
+    result = imports("x.pla", ".i 2\n.o 2\n.ilb a b\n.ob b y\n-1 10\n11 01\n")
+    assert behaves(result, lambda a, b: (b, a & b))
+
+
+def test_outputs_that_espresso_inverted_are_pointed_out(imports, behaves, caplog):
+    assert behaves(imports("x.pla", ".i 1\n.o 2\n#.phase 10\n1 11\n"), lambda a: (a, a))
+    assert "inverted" in caplog.text

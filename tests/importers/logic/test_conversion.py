@@ -1,6 +1,7 @@
 import itertools
 import random
 
+import numpy as np
 import pytest
 
 from mcp2hdl import Trace, evaluate
@@ -115,3 +116,30 @@ def test_a_table_never_takes_more_than_a_neuron_a_row_and_an_output(imports):
         for _ in range(40)
     )
     assert imports("x.pla", ".i 30\n.o 2\n" + "\n".join(rows)).figures["neurons"] <= 42
+
+
+def test_rows_that_sampling_misses_and_wide_constants(imports):
+    inputs = [f"i{index}" for index in range(40)]
+    gates = [f"all = AND({', '.join(inputs[2:])})", "odd = XOR(i0, i1)", "rare = AND(all, odd)"]
+    gates += ["low = NOT(i7)", "never = AND(rare, low)", "always = NOT(never)"]
+    rare, never, always = imports("x.bench", bench(inputs, ["rare", "never", "always"], gates)).findings
+    assert (never.answer, always.answer) == (Weights((0,) * 40, 1), Weights((0,) * 40, 0))
+    firing, silent = np.array(rare.answer.firing), np.array(rare.answer.silent)
+    assert (firing.sum(axis=0) == silent.sum(axis=0)).all()
+    assert [row[0] != row[1] and row[2:].all() for row in (*firing, *silent)] == [1, 1, 0, 0]
+
+
+def test_sampled_rows_contradict_each_other(imports):
+    inputs = [f"i{index}" for index in range(30)]
+    answer = (
+        imports("x.bench", bench(inputs, ["y"], [f"y = XOR({', '.join(inputs[1:])})"])).findings[0].answer
+    )
+    firing, silent = np.array(answer.firing), np.array(answer.silent)
+    assert (firing.sum(axis=0) == silent.sum(axis=0)).all()
+    assert [row.sum() % 2 for row in (*firing, *silent)] == [1, 1, 0, 0]
+
+
+def test_a_long_chain_is_one_neuron(imports):
+    gates = ["g0 = BUF(i0)", *(f"g{index} = OR(g{index - 1}, i{index})" for index in range(1, 600))]
+    result = imports("x.bench", bench([f"i{index}" for index in range(600)], ["g599"], gates))
+    assert result.findings[0].answer == Weights((1,) * 600, 1)

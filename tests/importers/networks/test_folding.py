@@ -228,3 +228,58 @@ def test_the_verilog_of_several_bits_equals_the_executor(imported):
     chain.op("Relu").quant(2, 0.5, signed=0).dense(generator.normal(size=(3, 3)), 2)
     rows = random_rows(0, 4)
     assert (predict(imported(chain).path, rows, run=simulate) == chain.judge(rows).argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize("mode", ["FLOOR", "ROUND", "CEIL"])
+@pytest.mark.parametrize("version", [1, 2])
+def test_both_versions_of_trunc(imported, version, mode):
+    generator = np.random.default_rng(0)
+    chain = Chain(6, qonnx_opset=version).op("IntQuant", 0.25, 0.0, 4.0, signed=1, narrow=0)
+    chain.dense(generator.integers(-3, 4, (6, 5))).op("Add", generator.normal(size=5))
+    chain.op("Trunc", 0.25, 2.0, 8.0, *([6.0], [1.0, 3.0])[version - 1], rounding_mode=mode)
+    chain.dense(generator.integers(-3, 4, (5, 4)))
+    rows = random_rows(0, 6)
+    assert (outputs(imported(chain), rows)[:, 0] == chain.judge(rows).argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize("opset", [7, 9, 11, 13, 15, 19, 21])
+def test_operators_whose_form_changed_between_opsets(imported, opset):
+    """Judged by ONNX Runtime on the whole graph."""
+    from onnxruntime import InferenceSession
+
+    generator, chain = np.random.default_rng(7), Chain(6, opset=opset)
+    chain.op("Unsqueeze", np.array([1])) if opset >= 13 else chain.op("Unsqueeze", axes=[1])
+    chain.op("Flatten").op("Greater", 0.25).op("Cast", to=1)
+    chain.op("Gemm", generator.integers(-3, 4, (5, 6)) / 1, generator.normal(size=5), transB=1)
+    chain.normalise(generator, 5, 2).op("Dropout").op("Less", 0.1).op("Cast", to=1)
+    chain.dense(generator.integers(-3, 4, (5, 4)))
+    chain.op("Clip", "", 2) if opset >= 11 else chain.op("Clip", max=2.0)
+    chain.op("Softmax").op("ArgMax", axis=1, keepdims=0)
+    rows, model = random_rows(0, 6), chain.model(600)
+    model.graph.output[0].type.tensor_type.elem_type = 7
+    (expected,) = InferenceSession(model.SerializeToString()).run(None, {"input": rows})
+    assert len(set(expected)) > 1 and (outputs(imported(chain), rows)[:, 0] == expected).all()
+
+
+@pytest.mark.parametrize(("kind", "low", "high"), [("INT4", -8, 7), ("UINT4", 0, 15), ("INT8", -128, 127)])
+def test_quantize_linear_saturates_to_its_type(imported, kind, low, high):
+    from onnx import TensorProto
+
+    chain = Chain(3, opset=21).op("QuantizeLinear", 0.125, output_dtype=getattr(TensorProto, kind))
+    rows, result = random_rows(0, 3), imported(chain.op("DequantizeLinear", 1).dense(np.eye(3)), scores=True)
+    assert (outputs(result, rows) == (rows * 8).round().clip(low, high)).all()
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        lambda chain: chain.op("DequantizeLinear", 0.5, np.uint8(128)),
+        lambda chain: chain.op("Cast", to=1).op("Div", 255).quant(4, 1 / 16, signed=0),
+    ],
+)
+def test_an_input_of_bytes(tmp_path, start):
+    model = start(Chain(3)).dense(np.eye(3)).model()
+    model.graph.input[0].type.tensor_type.elem_type = 2
+    (tmp_path / "net.onnx").write_bytes(model.SerializeToString())
+    result = import_file(tmp_path / "net.onnx")
+    assert result.check.passed and predict(result.spec, [[0, 255, 254], [200, 3, 127]]) == [1, 0]

@@ -37,6 +37,20 @@ def layer():
         (lambda: layer().op("Add", "nowhere"), "nothing makes its input 'nowhere'"),
         (lambda: Chain(7).bipolar().dense(ONES), "one row of 8 numbers"),
         (lambda: Chain(8).bipolar(), "not the result of a MatMul"),
+        (lambda: layer().op("QuantizeLinear", 1).op("Div", np.uint8(3)), "'Div_3' .* computes with uint8"),
+        (lambda: layer().op("QuantizeLinear", ONES[:1, :2], block_size=4), "block_size"),
+        (lambda: layer().op("QuantizeLinear", 1, output_dtype=17), "quantises to float8"),
+        (lambda: layer().op("Dropout", 0.5, np.int8(1)), "'Dropout_2' .* training mode"),
+        (lambda: layer().op("BatchNormalization", *ONES[:4], training_mode=1), "training mode"),
+        (lambda: layer().op("Softmax").op("Cast", to=7), "must come last"),
+        (lambda: layer().op("ArgMax", axis=1).op("ArgMax", axis=1), "must come last"),
+        (lambda: layer().op("Softmax").op("Reshape", np.array([2, 4])).op("ArgMax", axis=1), "all of the"),
+        (lambda: layer().quant(2, mode="STOCHASTIC"), "rounding 'STOCHASTIC'"),
+        (lambda: layer().quant(2.5), "whole bits"),
+        (lambda: layer().op("Relu", body=[layer().model().graph]), "'body' is of the kind GRAPHS"),
+        (lambda: Chain(8, opset=6).bipolar().dense(ONES), "opset 6 is too old"),
+        (lambda: Chain(1).bipolar().dense(np.ones((1, 30_000))), "more neurons than the limit"),
+        (lambda: Chain(1).bipolar().dense(np.ones((1, 3_000))).op("Sign"), "more scores than the limit"),
         (lambda: Chain(30_000).bipolar(), "limit of 20,000"),
     ],
 )
@@ -75,14 +89,26 @@ def test_small_tensors_cannot_ask_for_a_vast_one(tmp_path):
         import_file(chain.save(tmp_path))
 
 
-@pytest.mark.parametrize("place", ["beside", "above", "absolute", "link"])
+def test_many_tensors_cannot_share_one_large_file(tmp_path):
+    chain = layer()
+    for _ in range(6):
+        chain.op("Add", 1)
+    model = chain.model()
+    for tensor in model.graph.initializer:
+        tensor.dims[:], tensor.data_location = [20_000_000], tensor.EXTERNAL
+    (tmp_path / "net.onnx").write_bytes(model.SerializeToString())
+    with pytest.raises(InputError, match="100,000,000 in all"):
+        import_file(tmp_path / "net.onnx")
+
+
+@pytest.mark.parametrize("place", ["beside", "above", "absolute", "link", "loop"])
 def test_weights_come_only_from_the_files_own_folder(tmp_path, place):
     (folder := tmp_path / "inner").mkdir()
     for each in folder, tmp_path:
         (each / "weights").write_bytes(b"skip" + ONES.astype("<f4").tobytes())
-    if place == "link":
+    if place in ("link", "loop"):
         try:
-            (folder / "link").symlink_to(tmp_path / "weights")
+            (folder / place).symlink_to(tmp_path / "weights" if place == "link" else folder / place)
         except OSError:
             pytest.skip("links cannot be made here")
     locations = {
@@ -90,6 +116,7 @@ def test_weights_come_only_from_the_files_own_folder(tmp_path, place):
         "above": "../weights",
         "absolute": str(tmp_path / "weights"),
         "link": "link",
+        "loop": "loop",
     }
     model = layer().model()
     tensor = model.graph.initializer[1]
