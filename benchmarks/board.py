@@ -17,7 +17,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.pages import table
+from benchmarks.pages import DOCS, publish, table
 from benchmarks.virtual_board import PTY_BAUD, Wire, netlist_wire, serial_port
 from benchmarks.workloads import seeded
 from mcp2hdl import Options, Spec, bitstream, import_file, predict, save
@@ -57,7 +57,8 @@ def _losing_bytes(wire: Wire) -> Wire:
 @click.option("--mnist", type=click.Path(exists=True, path_type=Path))
 @click.option("--fold", "folds", multiple=True, default=["4x16"], show_default=True)
 @click.option("--rows", default=200, show_default=True)
-def main(onnx: Path | None, mnist: Path | None, folds: tuple[str, ...], rows: int) -> None:
+@click.option("--docs", is_flag=True, help="Write the table into docs/boards.md.")
+def main(onnx: Path | None, mnist: Path | None, folds: tuple[str, ...], rows: int, docs: bool) -> None:
     if (onnx is None) != (mnist is None):
         raise click.UsageError("--onnx and --mnist go together")
     if onnx and mnist:
@@ -74,7 +75,7 @@ def main(onnx: Path | None, mnist: Path | None, folds: tuple[str, ...], rows: in
             ticks, use = made.design.schedule.ticks_per_result, (made.use[each][0] for each in _COLUMNS[1:3])
             figures = *use, made.megahertz, ticks, 12e6 / ticks, 12e6 / made.design.ticks_per_result
             lines.append([fold, *(f"{each:,.0f}" for each in figures)])
-        print(table(_COLUMNS, lines), flush=True)
+        publish({"Measured": table(_COLUMNS, lines)}, DOCS / "boards.md" if docs else None)
         save(spec, folder / "spec.toml")
         np.save(folder / "rows.npy", data)
         with netlist_wire(made, folder, "verilator") as wire, serial_port(_losing_bytes(wire)) as port:

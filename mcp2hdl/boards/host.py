@@ -37,7 +37,7 @@ _TRIES = 10
 
 
 class Board:
-    """A board on a serial port, loaded with a bitstream that has a UART. Use it in a `with` block.
+    """A board on a serial port, loaded with a bitstream that has a UART. Use `with`, or `close` it.
 
     `timeout` is the longest that it may stay silent, in seconds. `resent` counts the frames that were lost.
     """
@@ -64,6 +64,9 @@ class Board:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._serial.close()
 
     def run(self, circuit: Circuit, inputs: Trace) -> Trace:

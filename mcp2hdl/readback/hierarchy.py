@@ -29,7 +29,9 @@ def _number(value: Any) -> int:
     return int(value.replace("x", "0").replace("z", "0"), 2) if isinstance(value, str) else int(value)
 
 
-class Design:
+class Hierarchy:
+    """The modules of one file, and the primitives that they may use."""
+
     def __init__(
         self, modules: Mapping[str, Json], primitives: Sequence[Primitive], file: Path | str
     ) -> None:
@@ -98,8 +100,8 @@ class Design:
 class _Module:
     """Compiles one module. Yosys numbers its nets from 2, and each net is the node of that number."""
 
-    def __init__(self, design: Design, name: str) -> None:
-        self.design, self.name, self.json = design, name, design.modules[name]
+    def __init__(self, hierarchy: Hierarchy, name: str) -> None:
+        self.hierarchy, self.name, self.json = hierarchy, name, hierarchy.modules[name]
         nets = (bit for wire in self.json["netnames"].values() for bit in wire["bits"])
         self.draft = Words(1 + max((bit for bit in nets if isinstance(bit, int)), default=1))
         self.constants = {"0": FALSE, "1": TRUE} | dict.fromkeys("xz", self.draft.node(UNKNOWN))
@@ -132,8 +134,12 @@ class _Module:
         stamps: Stamps = {}
         for name, cell in self.json["cells"].items():
             pins = {pin: self.word(bits) for pin, bits in cell["connections"].items()}
-            if cell["type"] in self.design.modules or not cell["type"].startswith("$") or ":" in cell["type"]:
-                inner, tied = self.design.variant(cell)
+            if (
+                cell["type"] in self.hierarchy.modules
+                or not cell["type"].startswith("$")
+                or ":" in cell["type"]
+            ):
+                inner, tied = self.hierarchy.variant(cell)
                 stamps.setdefault(inner, []).append((name, self._connected(inner, pins | dict(tied), cell)))
             elif cell["type"] not in cells.WITHOUT_EFFECT:
                 self._add_cell(cell, pins)
@@ -158,23 +164,23 @@ class _Module:
                 initial = [self.initial.get(net, unset) for net in driven]
                 result = cells.store(self.draft, operation, pins, numbers, initial)
         except (KeyError, IndexError) as error:
-            raise self.design.error(f"a pin of this {cell['type']} is not connected", cell) from error
+            raise self.hierarchy.error(f"a pin of this {cell['type']} is not connected", cell) from error
         if result and operation == "PMUX" and "parallel_case" in cell["attributes"]:
             # Synthesis takes the author's word that no two items match at once, and a simulator does not.
             result = self.draft.pick(
                 self.draft.several_of(pins["S"]), [self.constants["x"]] * len(result), result
             )
         if result is None or len(result) != len(driven):
-            raise self.design.error(f"this makes a {cell['type']} cell, which cannot be checked", cell)
+            raise self.hierarchy.error(f"this makes a {cell['type']} cell, which cannot be checked", cell)
         self.drive(driven, result)
         self._limit(len(self.draft.kinds))
 
     def _is_primitive(self) -> bool:
-        return any(self.name == each.alias for each in self.design.primitives)
+        return any(self.name == each.alias for each in self.hierarchy.primitives)
 
     def _limit(self, nodes: int) -> None:
         if nodes > MAX_NODES:
-            raise self.design.error(f"{self.name} has over {MAX_NODES:,} gates and wires", self.json)
+            raise self.hierarchy.error(f"{self.name} has over {MAX_NODES:,} gates and wires", self.json)
 
     def _connected(self, inner: Template, pins: dict[str, Word], cell: Json) -> dict[str, Word]:
         """Every port of an instance at its full width. Open pins get nets of their own."""
@@ -185,7 +191,7 @@ class _Module:
             pins = {port: self.wires[port] for port in inner.ports if port in self.wires} | pins
         for pin in pins:
             if pin not in inner.ports:
-                raise self.design.error(
+                raise self.hierarchy.error(
                     f"{cell['type']} has no port {pin}{suggestion(pin, inner.ports)}", cell
                 )
         for port, word in inner.inputs.items():
@@ -195,7 +201,7 @@ class _Module:
         for port, word in inner.outputs.items():
             if len(given := pins.get(port, [])) != len(word):
                 is_signed = (
-                    self.design.modules.get(cell["type"], {}).get("ports", {}).get(port, {}).get("signed")
+                    self.hierarchy.modules.get(cell["type"], {}).get("ports", {}).get(port, {}).get("signed")
                 )
                 spare = given[len(word) :]
                 self.drive(spare, [given[len(word) - 1] if is_signed else FALSE for _ in spare])

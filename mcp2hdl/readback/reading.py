@@ -6,7 +6,7 @@ from pathlib import Path
 from ..collector import collector_paused
 from ..diagnostics import InputError, Problem
 from .gates import Gates
-from .hierarchy import Design
+from .hierarchy import Hierarchy
 from .primitives import mentioned_in
 from .simplify import simplify
 from .source import without_testbenches
@@ -38,7 +38,7 @@ def read_verilog(
     def compiled(modules: dict[str, Json], top: str) -> Template:
         if edit is not None:
             edit(modules, top)
-        return Design(modules, primitives, file).template(top)
+        return Hierarchy(modules, primitives, file).template(top)
 
     try:
         modules = parse(verilog, library, file)

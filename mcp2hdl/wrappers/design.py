@@ -20,9 +20,7 @@ from .ports import UART_PORTS, register_ports, stream_ports
 from .rows import UNROLLED_DELAY
 from .thresholds import pick_thresholds, with_threshold_inputs
 from .top import Wrapper, wrapper_modules
-from .uart.protocol import CHECK_BYTES, Layout, ticks_per_bit
-
-_BITS_PER_BYTE = 10
+from .uart.protocol import BITS_PER_BYTE, CHECK_BYTES, Layout, ticks_per_bit
 
 
 class Design:
@@ -123,9 +121,9 @@ class Design:
         beats = ceiling(self.row_bits, self.taken), ceiling(self.result_bits, self.given)
         if not self.options.uart:
             return self.schedule.ticks_per_result if self.schedule else max(beats)
-        asked, answered = ((size + 3 + CHECK_BYTES) * _BITS_PER_BYTE * self.ticks_per_bit for size in beats)
+        asked, answered = ((size + 3 + CHECK_BYTES) * BITS_PER_BYTE * self.ticks_per_bit for size in beats)
         return max(
-            asked, answered, beats[0] + self.latency + answered - 2 * _BITS_PER_BYTE * self.ticks_per_bit
+            asked, answered, beats[0] + self.latency + answered - 2 * BITS_PER_BYTE * self.ticks_per_bit
         )
 
     @cached_property

@@ -10,6 +10,7 @@ import numpy as np
 from ..circuit import Circuit, Element, Layer, Neuron, Part, Shape, Sum
 from ..circuit.shapes import split_index
 from ..diagnostics import InputError, counted, suggestion
+from .parts import ceiling
 
 MAX_REGISTERS = 4096
 _WORD = 32
@@ -47,7 +48,7 @@ class Threshold:
 
 def data_width(thresholds: Sequence[Threshold]) -> int:
     """The bits of a signed value on the register port: whole words of a processor."""
-    return -(-max(each.shape.bits + (not each.shape.signed) for each in thresholds) // _WORD) * _WORD
+    return ceiling(max(each.shape.bits + (not each.shape.signed) for each in thresholds), _WORD) * _WORD
 
 
 def address_width(thresholds: Sequence[Threshold]) -> int:

@@ -15,6 +15,7 @@ from ...circuit import Circuit, integer_array
 from ...circuit.flat import Fires
 from ...trace import Bits
 from ...wrappers import Design
+from ...wrappers.parts import ceiling
 from ...wrappers.thresholds import Threshold, address_width, data_width
 from ..coverage import Tally
 from ..dice import Dice
@@ -160,7 +161,7 @@ class Script:
     def _writes(self, values: list[tuple[int, int]]) -> Iterator[Write]:
         design, thresholds = self._design, self._design.thresholds
         if design.options.uart:
-            values = values[:: -(-len(values) // _WRITES_ON_A_UART)]
+            values = values[:: ceiling(len(values), _WRITES_ON_A_UART)]
         if len(thresholds) < 1 << address_width(thresholds):
             values.append((len(thresholds), 1))
         for address, value in values:

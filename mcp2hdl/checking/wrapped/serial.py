@@ -6,15 +6,13 @@ import numpy as np
 
 from ...trace import Bits
 from ...wrappers import Design
-from ...wrappers.uart.protocol import CHECK_BYTES, NUMBERS, Kind, frame, payloads, unframe
+from ...wrappers.uart.protocol import BITS_PER_BYTE, CHECK_BYTES, NUMBERS, Kind, frame, payloads, unframe
 from .drivers import Plain
 from .machine import Fault
 from .script import Reset, Rows, Step, Write
 
 Exchange = tuple[list[bytes], list[bytes]]
 """For each lane, the bytes that the host sends and those that must come back."""
-
-_BITS = 10
 
 
 def exchanges(design: Design, step: Step, lanes: int) -> Iterator[Exchange]:
@@ -99,7 +97,7 @@ class Serial(Plain):
     def exchange(self, asked: list[bytes]) -> list[bytes]:
         """Send each lane its bytes, and return those that it gets before the line falls silent."""
         machine, period = self.machine, self.design.ticks_per_bit
-        levels = np.ones((len(asked), max(map(len, asked)), _BITS), np.uint8)
+        levels = np.ones((len(asked), max(map(len, asked)), BITS_PER_BYTE), np.uint8)
         for lane, sent in enumerate(asked):
             levels[lane, : len(sent), 0] = 0
             levels[lane, : len(sent), 1:9] = np.unpackbits(
@@ -117,11 +115,11 @@ class Serial(Plain):
         for level in levels.reshape(len(asked), -1).T:
             machine.drive({"uart_rx": level})
             wait(period)
-        silence, sent_at = longest_silence(self.design) + _BITS * period, machine.ticks
+        silence, sent_at = longest_silence(self.design) + BITS_PER_BYTE * period, machine.ticks
         longest = (
             2
             * levels.shape[1]
-            * (self.design.ticks_per_result + len(self.design.layout.identity) * _BITS * period)
+            * (self.design.ticks_per_result + len(self.design.layout.identity) * BITS_PER_BYTE * period)
         )
         while (left := max(sent_at, times[-1]) + silence - machine.ticks) > 0:
             wait(left)
@@ -135,7 +133,7 @@ def _decoded(times: np.ndarray, line: Bits, period: int) -> bytes:
     if line.max() > 1 or not line[0]:
         raise Fault("uart_tx must be high when it is idle, and never x")
     heard, free = bytearray(), 0
-    points = np.arange(_BITS)[:, None] * period + [period // 4, period * 3 // 4]
+    points = np.arange(BITS_PER_BYTE)[:, None] * period + [period // 4, period * 3 // 4]
     for start in times[1:][line[1:] < line[:-1]].tolist():
         if start >= free:
             early, late = line[np.searchsorted(times, start + points, "right") - 1].T

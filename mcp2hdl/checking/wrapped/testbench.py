@@ -12,6 +12,7 @@ from ...diagnostics import counted
 from ...gateware.header import STAMP
 from ...trace import Bits
 from ...wrappers import Design
+from ...wrappers.parts import ceiling
 from ...wrappers.thresholds import data_width
 from ..harness import literal
 from .script import Reset, Rows, Script, Step, Write
@@ -147,7 +148,7 @@ def _tasks(design: Design) -> tuple[str, int]:
 def testbench(design: Design) -> str:
     """One Verilog file with its rows inside. It prints PASS, or else fails with a non-zero exit status."""
     weights = sum(stage.weights.size for stage in design.circuit.flat.stages)
-    changes = -(-design.row_bits // design.taken) if design.streams and not design.schedule else 1
+    changes = ceiling(design.row_bits, design.taken) if design.streams and not design.schedule else 1
     work = weights * changes + 300 * design.ticks_per_result  # a core settles again after each beat
     steps = list(Script(design, 1, int(np.clip(_WORK // work, *_ROWS))))
     calls = [call for step in steps for call in _calls(design, step)]

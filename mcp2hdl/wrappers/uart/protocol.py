@@ -19,6 +19,8 @@ FLAG, ESCAPE, ESCAPED = 0x7E, 0x7D, 0x20
 NUMBERS = 64
 """A tag is its kind times this, plus a number that the answer repeats."""
 ADDRESS_BYTES, CHECK_BYTES, FINGERPRINT_BYTES = 2, 2, 6
+BITS_PER_BYTE = 10
+"""On the wire, with the start bit and the stop bit."""
 LEAST_TICKS_PER_BIT = 6
 _TOLERANCE = 0.02
 _LEAST_BUFFER = 512  # one block RAM of an iCE40
