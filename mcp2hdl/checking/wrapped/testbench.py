@@ -162,11 +162,8 @@ def testbench(design: Design) -> str:
         for port in design.ports
     ]
     silence = longest_silence(design) if design.options.uart else design.latency
-    limit = (
-        20
-        * (design.ticks_per_result + silence + 10)
-        * (1 + sum(len(getattr(each, "inputs", "-")) for each in steps))
-    )
+    asked = sum(len(step.inputs) if isinstance(step, Rows) else 1 for step in steps)
+    limit = 20 * (design.ticks_per_result + silence + 10) * (1 + asked)
     limit += 20 * design.ticks_per_bit * len(calls)
     cells = f" {module}_cells.v" if design.hardware and design.options.target != "generic" else ""
     stalls = "\n      m_axis_tready = coins[1:0] != 0;" * design.options.stream
