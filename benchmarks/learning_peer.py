@@ -15,7 +15,8 @@ from benchmarks.measure import remembered
 from mcp2hdl.fpga.routing import logic_cells
 from mcp2hdl.fpga.synthesis import synthesise
 from mcp2hdl.learning.cost import signed_digits
-from mcp2hdl.learning.dataset import Dataset, useful_columns
+from mcp2hdl.learning.dataset import Dataset
+from mcp2hdl.learning.screening import useful_columns
 from mcp2hdl.learning.variables import codes_of, variables_of
 
 _INPUT_BITS = (1, 2, 3, 4, 5, 6, 8)

@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 
 from .circuit import Circuit
-from .diagnostics import InputError, counted, log
+from .diagnostics import HardwareError, InputError, counted, log
 from .encoder import ColumnKey, Encoder
 from .encoder.cells import is_number
-from .learning import Score
-from .learning.dataset import rows_with_labels
-from .learning.results import printable
+from .learning.confusion import Score, printable
 from .loading import Source, load
 from .options import Options
 from .reference import evaluate
@@ -33,7 +31,7 @@ def in_verilog(options: Options | None = None, **settings: Any) -> Run:
     """
 
     def run(circuit: Circuit, inputs: Trace) -> Trace:
-        from .checking import HardwareError, simulate
+        from .checking import simulate
 
         seen, expected = simulate(circuit, inputs, options, **settings), evaluate(circuit, inputs)
         differs = np.any(
@@ -72,7 +70,7 @@ def score(
     spec = load(source)
     circuit, encoder = spec.circuit, spec.encoder or Encoder()
     table = encoder.read(data, circuit, header)
-    table = table.select(rows_with_labels(table, encoder.truth(table, label)))
+    table = table.select(table.rows_with_labels(encoder.truth(table, label)))
     truth = encoder.truth(table, label)
     inputs = replace(encoder, label_column=encoder.label_column or truth.key).encode(table, circuit)
     given = encoder.decode((run or in_verilog())(circuit, inputs))

@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mcp2hdl import Circuit, Neuron, learn, predict
+from mcp2hdl import Circuit, InputError, Neuron, learn, predict
+from mcp2hdl.circuit import Shape
 from mcp2hdl.prediction import format_labels
 
 
@@ -64,3 +65,18 @@ def test_a_bus_without_an_encoder(rows):
 
 def test_ports_without_an_encoder_or_a_header():
     assert predict("movie", np.array([[0, 1, 0, 0], [0, 1, 1, 0]])) == [1, 0]
+
+
+@pytest.mark.parametrize("text", ["0,1,0,0\n", "no,yes,no,no\n", "n,y,n,n\nn,y,n,y\n"])
+def test_a_file_of_bits_needs_no_header_however_short(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text)
+    assert predict("movie", tmp_path / "t.csv") == [1] * text.count("\n")
+
+
+def test_a_number_from_a_column_for_each_bit(caplog):
+    circuit = Circuit("c", {"x": Shape(bits=2), "z": 1}, ["y"], [Neuron("y", {"x": 1, "z": -1}, threshold=2)])
+    assert predict(circuit, np.array([[2, 0], [1, 0]])) == [1, 0] and not caplog.text
+    assert predict(circuit, np.array([[0, 1, 0], [1, 0, 0], [0, 1, 1]])) == [1, 0, 0]
+    assert "the least significant first" in caplog.text
+    with pytest.raises(InputError, match="3 columns, and the circuit takes 2"):
+        predict(circuit, np.array([[2, 1, 0]]))

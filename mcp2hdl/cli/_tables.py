@@ -21,17 +21,11 @@ timeout_option = click.option(
 def running(
     port: str | None, baud: int | None, timeout: float, otherwise: Callable[..., Any]
 ) -> Iterator[Any]:
-    """Yield what runs the rows. A fault of the hardware exits 1."""
-    from ..checking import HardwareError
+    """Yield what runs the rows."""
+    if port is None:
+        yield otherwise
+        return
+    from ..boards import Board
 
-    try:
-        if port is None:
-            yield otherwise
-            return
-        from ..boards import Board
-
-        with Board(port, baud=baud or DEFAULT_BAUD, timeout=timeout) as board:
-            yield board.run
-    except HardwareError as error:
-        click.echo(f"error: {error}", err=True)
-        raise SystemExit(1) from None
+    with Board(port, baud=baud or DEFAULT_BAUD, timeout=timeout) as board:
+        yield board.run

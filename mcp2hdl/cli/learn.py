@@ -81,7 +81,7 @@ def command(output: Path | None, as_json: bool, **arguments: Any) -> None:
     from ..learning import learn
 
     learned = learn(output=output, **arguments)
-    click.echo(json.dumps(learned.to_dict(), indent=2) if as_json else learned)
+    click.echo(json.dumps(learned.as_dict(), indent=2) if as_json else learned)
     if output:
         log.info(f"wrote {output}")
     else:

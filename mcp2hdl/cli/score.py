@@ -42,4 +42,4 @@ def command(
         port, options.baud, timeout, in_verilog(options, simulator=simulator, verilog=verilog)
     ) as run:
         result = score(spec, data, label, header=header, run=run)
-    click.echo(json.dumps(result.to_dict(), indent=2) if as_json else f"Hardware: {result}")
+    click.echo(json.dumps(result.as_dict(), indent=2) if as_json else f"Hardware: {result}")

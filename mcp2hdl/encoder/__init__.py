@@ -2,6 +2,7 @@
 
 from .columns import Column, ColumnKey, DataTable, Label
 from .model import Encoder
+from .reading import read_table
 from .rules import Categories, Cuts, FixedPoint, IsMissing, Rule
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "IsMissing",
     "Label",
     "Rule",
+    "read_table",
 ]

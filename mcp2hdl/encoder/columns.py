@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from ..diagnostics import InputError, Problem, counted, suggestion
+from ..diagnostics import InputError, Problem, counted, log, suggestion
 from . import cells
 
 Floats = NDArray[np.float64]
@@ -110,6 +110,13 @@ class DataTable:
 
     def select(self, rows: Indices) -> "DataTable":
         return replace(self, columns=tuple(column.select(rows) for column in self.columns))
+
+    def rows_with_labels(self, column: Column) -> Indices:
+        if column.missing.all():
+            self.fail(f"{column} holds no labels")
+        if gaps := int(column.missing.sum()):
+            log.warning(f"left out {counted(gaps, 'row')} with no label in {column}")
+        return np.flatnonzero(~column.missing)
 
     def __getitem__(self, key: ColumnKey) -> Column:
         """By name, exactly or else whatever the case and spacing; or by position, from 1 or from -1."""

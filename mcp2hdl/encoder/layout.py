@@ -65,7 +65,9 @@ def has_header(rows: Rows, names: Collection[str], file: Path) -> bool:
         values = {cells.folded(each) for each in below if not cells.is_missing(each)}
         if cells.is_missing(cell) or not values:
             continue
-        if all(map(cells.is_number, values)):
+        if all(cells.truth(each) is not None for each in (cell, *values)):
+            votes["repeated"] += 1
+        elif all(map(cells.is_number, values)):
             votes["number" if cells.is_number(cell) else "word over numbers"] += 1
         elif cells.folded(cell) in values:
             votes["repeated"] += 1
@@ -83,6 +85,6 @@ def has_header(rows: Rows, names: Collection[str], file: Path) -> bool:
     if not votes["word over numbers"] and like_data > like_names and not counts_up:
         return False
     if not body:
-        return bool(wanted) or not any(map(cells.is_number, top))
+        return not any(cells.is_number(cell) or cells.truth(cell) is not None for cell in top)
     message = "the first row could be a header or data; say which with --header or --no-header"
     raise InputError(Problem(message, file))

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..circuit import Circuit, Shape
-from ..diagnostics import InputError, Problem, counted
+from ..diagnostics import InputError, Problem, counted, log
 from ..trace import Trace, to_bits
 from .cells import folded
 from .columns import Column, ColumnKey, DataTable, Indices, Label, column_name
+from .reading import read_table
 from .rules import MAX_BITS, FixedPoint, Rule
 
 
@@ -65,8 +66,6 @@ class Encoder:
 
     def read(self, data: Any, circuit: Circuit, header: bool | None = None) -> DataTable:
         """Read a table whose header, if it has one, names this encoder's columns."""
-        from .reading import read_table
-
         keys = [key for port in circuit.inputs for key in self.rule(port).columns or ()]
         return read_table(data, header, [key for key in (*keys, self.label_column) if isinstance(key, str)])
 
@@ -141,14 +140,25 @@ def _plain_rule(port: str, circuit: Circuit, table: DataTable) -> tuple[Rule, Sh
         return FixedPoint((port,)), Shape(bits=shape.count)  # a bus as one number, as `sim` has it
     if folded(f"{port}[0]") in names:
         return FixedPoint(tuple(f"{port}[{item}]" for item in range(shape.count))), shape
-    counts = [each.count for each in circuit.inputs.values()]
-    if table.names is not None and (shape.count == 1 or len(counts) > 1):
+    if table.names is not None and (shape.count == 1 or len(circuit.inputs) > 1):
         return FixedPoint((port,)), shape
+    shapes = dict(circuit.inputs)
+    if _has_a_column_per_bit(table, circuit):
+        if shape.is_number:
+            log.warning(f"reading {port!r} from a column for each bit, the least significant first")
+        shapes = {name: Shape(each.width) for name, each in shapes.items()}
+    counts = [each.count for each in shapes.values()]
     if len(counts) == 1:
-        return FixedPoint(None), shape
+        return FixedPoint(None), shapes[port]
     if len(table.columns) != sum(counts):
         table.fail(
             f"the table has {counted(len(table.columns), 'column')}, and the circuit takes {sum(counts)}"
         )
-    start = 1 + sum(counts[: list(circuit.inputs).index(port)])
-    return FixedPoint(tuple(range(start, start + shape.count))), shape
+    start = 1 + sum(counts[: list(shapes).index(port)])
+    return FixedPoint(tuple(range(start, start + shapes[port].count))), shapes[port]
+
+
+def _has_a_column_per_bit(table: DataTable, circuit: Circuit) -> bool:
+    items, bits = np.sum([(each.count, each.width) for each in circuit.inputs.values()], axis=0)
+    fits = table.names is None and items < bits == len(table.columns)
+    return fits and all(np.isin(column.numbers, (0, 1)).all() for column in table.columns)

@@ -3,10 +3,11 @@
 from typing import Any
 
 from .classic import ClassicNeuron
+from .confusion import Score
 from .course import learn
-from .results import Learned, Score
+from .named_data import fit_threshold, threshold_losses
+from .results import Learned
 from .settings import Settings
-from .thresholds import fit_threshold, threshold_losses
 
 __all__ = [
     "ClassicNeuron",

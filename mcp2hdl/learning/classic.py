@@ -9,14 +9,16 @@ from numpy.typing import ArrayLike
 
 from ..circuit import Circuit
 from ..diagnostics import InputError
-from ..encoder import ColumnKey, Cuts
+from ..encoder import ColumnKey, Cuts, read_table
 from ..spec import Spec
 from .assembly import Frame
-from .dataset import Dataset, from_arrays, is_bit, is_numeric
+from .confusion import printable
+from .dataset import Dataset, from_arrays
 from .model import Feature, Model, values_of
-from .results import Fit, Trial, printable
+from .results import Fit
+from .screening import is_bit, is_numeric
 from .settings import Settings
-from .thresholds import trials
+from .thresholds import Trial, trials
 from .variables import Variable, category_bits, codes_of, finite, fixed_point, middle, plain_bit
 
 
@@ -96,8 +98,6 @@ class ClassicNeuron:
 
     def model(self, x: Any) -> Any:
         """The number of inputs that are 1: of one row, or of each row of a table."""
-        from ..encoder.reading import read_table
-
         if np.ndim(x) == 1:
             return int(self.model([x])[0])
         if self._fit is not None:

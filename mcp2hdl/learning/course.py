@@ -8,18 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from ..collector import collector_paused
 from ..diagnostics import InputError, Problem, import_extra
-from ..encoder import ColumnKey, DataTable
+from ..encoder import ColumnKey, DataTable, read_table
 from ..files import write_files
 from ..reference import evaluate
 from ..spec import Spec, check_replaceable, save
 from .assembly import Frame
 from .classic import fit_classic
+from .confusion import Score
 from .cost import measured_luts
-from .dataset import FEW_ROWS, Dataset, labelled, rows_with_labels, split, useful_columns
+from .dataset import FEW_ROWS, Dataset, labelled, split
 from .perceptron import fit_perceptron
 from .plots import check_picture, picture
-from .results import Fit, Learned, Score
+from .results import Fit, Learned
+from .screening import useful_columns
 from .settings import Settings
 from .thresholds import loss_curve, trials
 from .variables import codes_of
@@ -51,8 +54,6 @@ def learn(
     columns, and `keep` holds on to those that look like IDs. `sweep` measures the area of every size that
     was tried. `plot` names a picture to write. The other keywords are those of `Settings`.
     """
-    from ..encoder.reading import read_table
-
     settings = Settings(**choices)
     if test_fraction is not None and not 0 <= test_fraction < 1:
         raise InputError(f"the test fraction is at least 0 and below 1, not {test_fraction}")
@@ -71,7 +72,7 @@ def learn(
         training, testing = training.select(rows), training.table.select(held)
     else:
         testing = read_table(test, table.names is not None if table.file else header)
-        testing = testing.select(rows_with_labels(testing, testing[label]))
+        testing = testing.select(testing.rows_with_labels(testing[label]))
     keys = useful_columns(table, training.table, [table[key] for key in (label, *ignore)], keep)
     name = Path(output).stem if output else "classifier"
     frame = Frame(name, (), training.labels, label, len(table.columns), settings.raw_inputs)
@@ -91,8 +92,9 @@ def fit_rows(
         return fit_classic(data, keys, frame, settings)
     if settings.method == "perceptron":
         return fit_perceptron(data, keys, frame, settings)
-    import_extra("sklearn", "learn")
-    from .selection import fit_sized
+    with collector_paused():
+        import_extra("sklearn", "learn")
+        from .selection import fit_sized
 
     return fit_sized(data, keys, frame, settings, sweep)
 

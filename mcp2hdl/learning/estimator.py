@@ -12,12 +12,12 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 
 from ..circuit import Circuit
 from ..diagnostics import InputError
-from ..encoder import DataTable
-from ..encoder.reading import read_table
+from ..encoder import DataTable, read_table
 from ..spec import Spec
 from .assembly import Frame
 from .course import fit_rows
-from .dataset import MAX_CLASSES, Dataset, useful_columns
+from .dataset import MAX_CLASSES, Dataset
+from .screening import useful_columns
 from .settings import Settings
 from .variables import codes_of
 from .words import rule_in_words

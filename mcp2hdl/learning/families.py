@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from .model import Feature, Model, Term, Unit
 from .network import Network
 from .patterns import Conjunctions, parities
 from .rows import Rows
-from .scores import Lesson, Scorer
+from .scorer import Lesson, Scorer
 from .validation import Fold
 from .variables import Codes
 
@@ -23,8 +24,11 @@ _NETWORK_ROWS = 12_000
 _OUTPUT_PRICE = 2e-3
 _RULE_COUNTS = (1, 2, 3, 4, 6, 8, 11, 16, 22, 32)
 
+Draft = Callable[[], Model]
+"""Finishes a model, which the next one does not need. Call it, if at all, before taking the next."""
 
-def imitations(fold: Fold, prices: Floats) -> Iterator[Model]:
+
+def imitations(fold: Fold, prices: Floats) -> Iterator[Draft]:
     """One layer that follows the regression. Prices are in loss per row for each LUT."""
     rows, terms = fold.training, _terms(fold)[1]
     if rows.classes == 2 and not rows.ternary:
@@ -34,10 +38,10 @@ def imitations(fold: Fold, prices: Floats) -> Iterator[Model]:
     scorer = Scorer(lesson, rows.variables, terms)
     for price in prices * rows.weights.sum():
         scorer.refit(price, 2)
-        yield _finished(scorer, rows, price)
+        yield partial(_finished, scorer, rows, price)
 
 
-def free_fits(fold: Fold, prices: Floats, hidden: bool, taught: bool) -> Iterator[Model]:
+def free_fits(fold: Fold, prices: Floats, hidden: bool, taught: bool) -> Iterator[Draft]:
     """Fitted to the labels or to the committee, so that cuts and patterns can bend the boundary."""
     rows, (bits, terms) = fold.training, _terms(fold)
     if taught:
@@ -55,10 +59,10 @@ def free_fits(fold: Fold, prices: Floats, hidden: bool, taught: bool) -> Iterato
                     [unit for row in scorer.free for unit in search.find(*scorer.slopes(scorer.state, row))]
                 )
             scorer.refit(price, 1)
-        yield _finished(scorer, rows, price)
+        yield partial(_finished, scorer, rows, price)
 
 
-def rule_lists(fold: Fold) -> Iterator[Model]:
+def rule_lists(fold: Fold) -> Iterator[Draft]:
     """One of two classes if any of several patterns holds: exact and tiny on a table that follows rules."""
     rows = fold.training.sample(_LESSON_ROWS)
     search = Conjunctions(fold.bits, rows.codes, rows.classes, widest=160)
@@ -74,13 +78,14 @@ def rule_lists(fold: Fold) -> Iterator[Model]:
                 chosen.append(unit)
                 wanted[holds] = unwanted[holds] = 0
         models = [Model.of_any(chosen, fires) for fires, chosen in enumerate(rules)]
-        yield min(
+        yield partial(
+            min,
             models,
             key=lambda model: (rows.weights @ (model.predict(rows.codes) != rows.targets), len(model.terms)),
         )
 
 
-def networks(fold: Fold, sizes: Sequence[int]) -> Iterator[Model]:
+def networks(fold: Fold, sizes: Sequence[int]) -> Iterator[Draft]:
     """A trained hidden layer of each size. The output follows the network's own, in whole weights."""
     rows = fold.training
     kept = 4 if len(rows.variables) > 20 else 5
@@ -91,15 +96,18 @@ def networks(fold: Fold, sizes: Sequence[int]) -> Iterator[Model]:
     lesson = Lesson(some.codes, some.chances, some.weights, 0)
     if rows.leave_gaps:
         lesson = _taught(rows, fold.best_chances, len(features), _NETWORK_ROWS, rows.reach)
-    for size in sizes:
+
+    def trained(size: int) -> Model:
         network = Network(features, lesson.codes, size, rows.ternary, rows.seed)
-        network.train(lesson.chances, lesson.row_weights, int(np.clip(len(rows), 3000, 8000)))
+        network.train(lesson.chances, lesson.row_weights, int(np.clip(0.4 * len(rows), 1200, 3000)))
         output = _taught(rows, network.chances, 10 * size, _LINEAR_ROWS, rows.reach)
         scorer = Scorer(output, rows.variables, network.units() or features, making_is_free=True)
         price = rows.weights.sum() * _OUTPUT_PRICE / size / rows.classes
         for factor in 30, 5, 1:
             scorer.refit(price * factor, 2)
-        yield _finished(scorer, rows, price)
+        return _finished(scorer, rows, price)
+
+    return (partial(trained, size) for size in sizes)
 
 
 def parity_units(rows: Rows) -> list[Unit]:

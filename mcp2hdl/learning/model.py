@@ -12,6 +12,8 @@ from ..encoder.columns import Floats, Indices
 from .thresholds import losses
 from .variables import Codes, Variable
 
+Singles = NDArray[np.float32]
+
 
 @dataclass(frozen=True, order=True)
 class Feature:
@@ -24,7 +26,9 @@ class Feature:
 
     def values(self, codes: Codes) -> Integers:
         column = codes[:, self.variable]
-        return (column >= self.cut) ^ self.below if self.cut else column >> self.shift
+        if not self.cut:
+            return column >> self.shift
+        return column < self.cut if self.below else column >= self.cut
 
 
 @dataclass(frozen=True)
@@ -37,17 +41,18 @@ class Unit:
     parity: bool = False
 
     def values(self, codes: Codes) -> Integers:
-        sums = np.zeros(len(codes), np.int32)
+        sums, count = np.zeros((2, len(codes)), np.int32)
         for feature, weight in zip(self.features, self.weights, strict=True):
-            sums += weight * feature.values(codes)
-        count = np.searchsorted(self.thresholds, sums, "right")
+            sums += np.int32(weight) * feature.values(codes)
+        for threshold in self.thresholds:
+            count += sums >= threshold
         return count & 1 if self.parity else count
 
 
 Term = Feature | Unit
 
 
-def values_of(terms: Sequence[Term], codes: Codes) -> NDArray[np.float32]:
+def values_of(terms: Sequence[Term], codes: Codes) -> Singles:
     """A row per term and a column per example."""
     codes = np.asfortranarray(codes)
     values = np.empty((len(terms), len(codes)), np.float32)

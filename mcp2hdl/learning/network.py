@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..encoder.columns import Floats
-from .model import Feature, Unit, values_of
-from .scores import softmax
+from .model import Feature, Singles, Unit, values_of
+from .scorer import softmax
 from .variables import Codes
 
-Singles = NDArray[np.float32]
-
 _LEVELS = 3
-_BATCH = 96
+_BATCH = 256
 _SMOOTH_SHARE = 0.5
-_RATE = 0.03
+_RATE = 0.06
 _SPARSITY = 1e-4
 _DECAY = 3e-5
 
@@ -59,27 +56,26 @@ class Network:
         inner += random.normal(size=inner.shape) * 2 / np.sqrt(count)
         offsets += random.uniform(0, 2, self.neurons)
         outer += random.normal(size=outer.shape) * 0.5 / np.sqrt(self.neurons)
-        wanted, weights = chances.T.astype(np.float32, order="C"), (row_weights / row_weights.mean()) / _BATCH
+        wanted, weights = (
+            chances.astype(np.float32),
+            (row_weights / row_weights.mean() / _BATCH).astype(np.float32),
+        )
         switch = int(steps * _SMOOTH_SHARE)
         for step in range(steps):
             if step == switch:
                 top = np.quantile(abs(inner), 1 - 1 / max(count, 2) ** 0.9, axis=0) + 1e-6
                 self.steps = (top / (1.3 if self.ternary else 4)).astype(np.float32)
-            rows = random.randint(len(wanted), size=_BATCH)
-            batch = self.inputs[rows]
+            rows = random.randint(len(weights), size=_BATCH)
+            batch = self.inputs.take(rows, axis=0)
             used = inner if step < switch else (self._whole(inner) * self.steps).astype(np.float32)
-            sums = batch @ used + offsets
+            # A column per example, since NumPy is slow along short rows.
+            sums = used.T @ batch.T + offsets[:, None]
             counts = (sums if step < switch else np.rint(sums)).clip(0, _LEVELS)
-            errors = ((softmax((counts @ outer + bias).T).T - wanted[rows]) * weights[rows, None]).astype(
-                np.float32
-            )
-            back = errors @ outer.T * (abs(sums - _LEVELS / 2) < _LEVELS / 2 + 0.25 * (step >= switch))
-            slopes[0][:] = batch.T @ back + _SPARSITY * np.sign(inner) + _DECAY * inner
-            slopes[1][:], slopes[2][:], slopes[3][:] = (
-                back.sum(0),
-                counts.T @ errors + _DECAY * outer,
-                errors.sum(0),
-            )
+            errors = (softmax(outer.T @ counts + bias[:, None]) - wanted.take(rows, axis=1)) * weights[rows]
+            back = outer @ errors * (abs(sums - _LEVELS / 2) < _LEVELS / 2 + 0.25 * (step >= switch))
+            slopes[0][:] = (back @ batch).T + _SPARSITY * np.sign(inner) + _DECAY * inner
+            slopes[2][:] = counts @ errors.T + _DECAY * outer
+            slopes[1][:], slopes[3][:] = back.sum(axis=1), errors.sum(axis=1)
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
             flat -= _RATE * min(1, 1.6 * (1 - step / steps)) ** 2 * mean / (np.sqrt(square) + 1e-7)

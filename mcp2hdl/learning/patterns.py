@@ -5,12 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..circuit.shapes import Integers
-from ..encoder.columns import Floats
+from ..encoder.columns import Floats, Indices
 from .model import Feature, Unit, values_of
 from .variables import Codes
-
-Conditions = tuple[int, ...]
-"""Each is an index into the features, or that plus their number for its opposite."""
 
 _LONGEST = 5
 _PURITY = 12
@@ -25,8 +22,11 @@ class Conjunctions:
 
     def __init__(self, features: Sequence[Feature], codes: Codes, classes: int, widest: int = 40) -> None:
         self.features = features
-        self.bits = np.ascontiguousarray(values_of(features, codes).T)
-        self.variables = [feature.variable for feature in features]
+        self.bits = np.ascontiguousarray(values_of(features, codes).T, bool)
+        # A condition is an index into the features, or that plus their number for its opposite.
+        variables = np.array([feature.variable for feature in features])
+        self.kinds = np.concatenate([2 * variables, 2 * variables + 1])
+        self.marks = np.random.RandomState(0).randint(2**60, size=self.kinds.max() + 1, dtype=np.int64)
         self.beam = int(np.clip(_SEARCH_SIZE / len(features) / (classes - 1), 8, widest))
         self.random = np.random.RandomState(0)
 
@@ -43,7 +43,7 @@ class Conjunctions:
             return pull**2 / (bend * (1 - bend / total).clip(0) + 0.5)
 
         beams = self._beams(self.bits[rows], pulls - curvature * pulls.sum() / total, curvature, gain)
-        return [self._unit(each) for beam, _ in beams[1:] for each in beam[: self.beam // 3 + 1]]
+        return [self._unit(each) for beam, _ in beams[1:] for each in beam[: self.beam // 3 + 1].tolist()]
 
     def purest(self, wanted: Floats, unwanted: Floats) -> Unit | None:
         """The one that holds for many wanted rows and hardly any others. Both are weights, by row."""
@@ -52,46 +52,44 @@ class Conjunctions:
             return hits * (hits.clip(0) / (held.clip(0) + 1)) ** _PURITY
 
         beams = self._beams(self.bits, wanted, wanted + unwanted, gain)
-        return (
-            self._unit(max(beams, key=lambda each: each[1] * 0.9 ** len(each[0][0]))[0][0]) if beams else None
-        )
+        if not beams:
+            return None
+        return self._unit(max(beams, key=lambda each: each[1] * 0.9 ** each[0].shape[1])[0][0].tolist())
 
     def _beams(
         self, bits: np.ndarray, first: Floats, second: Floats, gain: Callable[[Floats, Floats], Floats]
-    ) -> list[tuple[list[Conditions], float]]:
+    ) -> list[tuple[Indices, float]]:
         """For each length, the best sets and the highest gain, a function of two sums over a set's rows."""
         count, both = len(self.features), np.array([first, second], np.float32)
-        beam: list[Conditions] = [()]
-        masks, beams = np.ones((1, len(bits)), np.float32), []
+        numbers = bits.astype(np.float32)
+        beam, masks, beams = np.zeros((1, 0), np.intp), np.ones((1, len(bits)), bool), []
         for _ in range(_LONGEST):
-            picked = both[:, None] * masks
+            picked = both[:, None] * masks.astype(np.float32)
             inside = picked.sum(axis=2, keepdims=True)
-            within = (picked.reshape(2 * len(beam), -1) @ bits).reshape(2, len(beam), count)
+            within = (picked.reshape(2 * len(beam), -1) @ numbers).reshape(2, len(beam), count)
             sums = np.concatenate([within, inside - within], axis=2)
             gains = gain(*sums)
             gains[sums[1] > 0.98 * inside[1]] = -1  # such a condition changes nothing
-            if not (beam := self._best(beam, gains)):
+            sets, conditions = self._best(beam, gains)
+            if not len(sets):
                 break
-            beams.append((beam, float(gains.max())))
-            opposite, feature = np.divmod(beam, count)
-            masks = (bits[:, feature] != opposite).all(axis=2).T.astype(np.float32)
+            beam = np.column_stack([beam[sets], conditions])
+            beams.append((beam, float(gains[sets[0], conditions[0]])))
+            masks = masks[sets] & (bits[:, conditions % count] != (conditions >= count)).T
         return beams
 
-    def _best(self, beam: list[Conditions], gain: np.ndarray) -> list[Conditions]:
+    def _best(self, beam: Indices, gains: Floats) -> tuple[Indices, Indices]:
         """The best extensions, one for each set of variables and directions, to keep out near twins."""
-        flat, count = -gain.ravel(), len(self.features)
+        flat = -gains.ravel()
         top = flat.argpartition(min(12 * self.beam, len(flat) - 1))[: 12 * self.beam]
-        kept: dict[frozenset, Conditions] = {}
-        for place in top[np.lexsort((top, flat[top]))].tolist():
-            if len(kept) == self.beam or flat[place] > 0:
-                break
-            chosen = (*beam[place // (2 * count)], place % (2 * count))
-            kind = frozenset((self.variables[each % count], each >= count) for each in chosen)
-            if len(kind) == len(chosen):
-                kept.setdefault(kind, chosen)
-        return list(kept.values())
+        sets, conditions = np.divmod(top[np.lexsort((top, flat[top]))], gains.shape[1])
+        old, new = self.kinds[beam[sets]], self.kinds[conditions]
+        fit = np.flatnonzero((gains[sets, conditions] >= 0) & (old != new[:, None]).all(axis=1))
+        hashes = self.marks[old].sum(axis=1) + self.marks[new]
+        kept = fit[np.sort(np.unique(hashes[fit], return_index=True)[1])[: self.beam]]
+        return sets[kept], conditions[kept]
 
-    def _unit(self, conditions: Conditions) -> Unit:
+    def _unit(self, conditions: list[int]) -> Unit:
         count = len(self.features)
         pairs = sorted((self.features[each % count], 1 if each < count else -1) for each in conditions)
         features, weights = zip(*pairs, strict=True)
@@ -114,7 +112,7 @@ def parities(features: Sequence[Feature], codes: Codes, classes: Integers) -> li
         rows = random.permutation(len(bits))[: 4 * len(features) + 20]
         solution = _solve([int.from_bytes(row.tobytes(), "little") for row in equations[rows]])
         used = [index for index in range(len(features)) if solution >> index + 2 & 1]
-        agreement = np.mean((bits[:, used].sum(axis=1) + (solution >> 1)) % 2 == classes)
+        agreement = np.mean((bits[:, used].sum(axis=1) + (solution >> 1 & 1)) % 2 == classes)
         if len(used) > 1 and agreement > most:
             chosen = tuple(features[index] for index in used)
             best, most = [Unit(chosen, (1,) * len(used), tuple(range(1, len(used) + 1)), True)], agreement

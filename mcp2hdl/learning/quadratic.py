@@ -9,6 +9,7 @@ from ..encoder.columns import Floats, Indices
 from .cost import signed_digits
 
 _USUAL_DIGITS = 1.15
+_PARTNERS = 16
 _TINY = 1e-7
 
 
@@ -23,6 +24,14 @@ class Quadratic:
 
     def in_steps_of(self, step: float) -> "Quadratic":
         return replace(self, gram=self.gram * step**2, pull=self.pull * step)
+
+    def stiffened(self, factor: float, start: Floats) -> "Quadratic":
+        """The same slope at `start`, with more curvature."""
+        return replace(self, gram=self.gram * factor, pull=self.pull + (factor - 1) * (self.gram @ start))
+
+    def price(self, weights: Floats) -> float:
+        """What real weights are expected to cost once they are whole."""
+        return float((self.opening + _USUAL_DIGITS * self.per_digit) @ (weights != 0))
 
     def sparse_solution(self, start: Floats) -> Floats:
         """Add, drop or swap one term at a time, each judged with all the other weights fitted again."""
@@ -90,6 +99,11 @@ class Quadratic:
         terms, diagonal, largest = np.arange(len(weights)), self.gram.diagonal(), values[-1]
         cheap = values[signed_digits(values) <= 1]
         nearest_cheap = cheap[abs(values[:, None] - cheap).argmin(axis=1)]
+        # Two changes gain together what neither does alone only where their terms are alike.
+        likeness = -(self.gram**2) / diagonal
+        likeness[terms, terms] = np.inf
+        count = min(_PARTNERS, len(terms) - 1)
+        partners = likeness.argpartition(count, axis=1)[:, :count]
         while True:
             slope, steps = self.pull - self.gram @ weights, values - weights[:, None]
             paid = prices[terms, weights + largest]
@@ -98,22 +112,24 @@ class Quadratic:
                 term, value = np.unravel_index(change.argmin(), change.shape)
                 weights[term] = values[value]
                 continue
-            if not (active := np.flatnonzero(weights)).size:
+            if not (active := np.flatnonzero(weights)).size * count:
                 return weights
             change[terms, weights + largest] = np.inf
             first = np.tile(active, 3)
             choice = np.concatenate([*change[active].argsort(axis=1)[:, :2].T, np.full(len(active), largest)])
-            slopes = slope - steps[first, choice][:, None] * self.gram[first]
-            wanted = np.rint(weights + slopes / diagonal).clip(-largest, largest).astype(int)
-            second = nearest_cheap[wanted + largest]
-            moves = second - weights
-            both = moves * (moves * diagonal / 2 - slopes) + prices[terms, second + largest] - paid
+            others = partners[first]
+            slopes = slope[others] - steps[first, choice][:, None] * self.gram[first[:, None], others]
+            now, bends = weights[others], diagonal[others]
+            second = nearest_cheap[
+                np.rint(now + slopes / bends).clip(-largest, largest).astype(int) + largest
+            ]
+            moves = second - now
+            both = moves * (moves * bends / 2 - slopes) + prices[others, second + largest] - paid[others]
             both += change[first, choice][:, None]
-            both[np.arange(len(first)), first] = np.inf
             if both.min() >= -_TINY:
                 return weights
-            pair, term = np.unravel_index(both.argmin(), both.shape)
-            weights[first[pair]], weights[term] = values[choice[pair]], second[pair, term]
+            pair, other = divmod(both.argmin(), count)
+            weights[first[pair]], weights[others[pair, other]] = values[choice[pair]], second[pair, other]
 
 
 def _without(place: int, active: Indices, inverse: Floats, explained: Floats) -> tuple:

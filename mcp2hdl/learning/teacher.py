@@ -7,15 +7,16 @@ terms fits the boundary rather than the noise of the few rows near it.
 import warnings
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 
 from ..encoder.columns import Floats, Indices
+from .model import Singles
 from .rows import Rows
-from .scores import softmax
+from .scorer import softmax
 from .variables import Codes
 
 _REGRESSION_CELLS = 2e7
@@ -23,7 +24,7 @@ _FOREST_CELLS = 1e6
 _TREES = 40
 _KERNEL_ROWS = 1600
 _KERNEL_SHARPNESS = (0.4, 2.0)
-_ROWS_AT_ONCE = 4000
+_ROWS_AT_ONCE = 256
 
 
 class Regression:
@@ -37,7 +38,7 @@ class Regression:
         self.spread = np.maximum(spread, np.minimum(floor, 4 * spread + 0.5))
         self.model = LogisticRegression(max_iter=200, warm_start=True)
 
-    def scaled(self, codes: Codes) -> np.ndarray:
+    def scaled(self, codes: Codes) -> Singles:
         return (codes.astype(np.float32) - self.centre.astype(np.float32)) / self.spread.astype(np.float32)
 
     def fit(self, strength: float) -> "Regression":
@@ -50,8 +51,56 @@ class Regression:
         raw = (self.model.coef_ @ self.scaled(codes).T + self.model.intercept_[:, None]).astype(float)
         return np.vstack([0 * raw, raw]) if len(raw) == 1 else raw
 
+    @property
+    def slopes(self) -> Floats:
+        """What a step of each code adds to each class's score."""
+        slopes = self.model.coef_ / self.spread
+        return np.vstack([0 * slopes, slopes]) if len(slopes) == 1 else slopes
+
     def chances(self, codes: Codes) -> Floats:
         return softmax(self.scores(codes))
+
+    def predict(self, codes: Codes) -> Indices:
+        return self.scores(codes).argmax(axis=0)
+
+
+class Kernels:
+    """Gaussian kernel ridge regressions, a broad and a sharp one.
+
+    They share their distances and work in single precision, at a fifth of the time of `KernelRidge`.
+    """
+
+    def __init__(self, inputs: Singles, wanted: Floats, row_weights: Floats) -> None:
+        self.unit = 1 / np.sqrt(inputs.var(axis=0).sum() + 1e-3)
+        self.anchors = inputs * self.unit
+        nearness, self.weights = self._nearness(inputs), []
+        for sharpness in _KERNEL_SHARPNESS:
+            gram = _kernel(nearness, sharpness)
+            gram[np.diag_indices_from(gram)] += (0.15 * sharpness * row_weights.mean() / row_weights).clip(
+                1e-2
+            )
+            factors = cho_factor(gram.T, overwrite_a=True, check_finite=False)
+            self.weights.append(cho_solve(factors, wanted.T.astype(np.float32), check_finite=False))
+
+    def _nearness(self, inputs: Singles) -> Singles:
+        """Minus the squared distance from each row to each anchor."""
+        inputs = inputs * self.unit
+        nearness = 2 * inputs @ self.anchors.T
+        nearness -= np.einsum("rv,rv->r", inputs, inputs)[:, None]
+        nearness -= np.einsum("av,av->a", self.anchors, self.anchors)
+        return nearness
+
+    def scores(self, inputs: Singles) -> Singles:
+        """By kernel, class and example."""
+        parts = map(self._nearness, np.array_split(inputs, len(inputs) // _ROWS_AT_ONCE + 1))
+        pairs = list(zip(_KERNEL_SHARPNESS, self.weights, strict=True))
+        return np.dstack([[(_kernel(part, sharp) @ weights).T for sharp, weights in pairs] for part in parts])
+
+
+def _kernel(nearness: Singles, sharpness: float) -> Singles:
+    """The floor keeps products out of the subnormal numbers, which are slow."""
+    powers = sharpness * nearness
+    return np.exp(powers.clip(-20, 0, out=powers), out=powers)
 
 
 class Committee:
@@ -69,14 +118,7 @@ class Committee:
         )
         self.forest.fit(some.codes, some.targets, some.weights)
         some = rows.sample(_KERNEL_ROWS)
-        inputs, wanted = regression.scaled(some.codes).astype(float), some.chances.T - 1 / rows.classes
-        variance, weights = inputs.var(axis=0).sum() + 1e-3, some.weights / some.weights.mean()
-        self.kernels = [
-            KernelRidge(0.15 * sharpness, kernel="rbf", gamma=sharpness / variance).fit(
-                inputs, wanted, weights
-            )
-            for sharpness in _KERNEL_SHARPNESS
-        ]
+        self.kernels = Kernels(regression.scaled(some.codes), some.chances - 1 / rows.classes, some.weights)
 
     def reliance(self) -> Floats:
         """How much the regression and the forest depend on each variable."""
@@ -88,16 +130,9 @@ class Committee:
 
     def votes(self, codes: Codes) -> Floats:
         """Scores by member, class and example."""
-        return np.dstack(
-            [self._votes(part) for part in np.array_split(codes, len(codes) // _ROWS_AT_ONCE + 1)]
-        )
-
-    def _votes(self, codes: Codes) -> Floats:
-        inputs = self.regression.scaled(codes).astype(float)
-        kernels = [4 * kernel.predict(inputs).T for kernel in self.kernels]
-        return np.array(
-            [self.regression.scores(codes), np.log(self.forest.predict_proba(codes).T + 0.02), *kernels]
-        )
+        forest = np.log(self.forest.predict_proba(codes).T + 0.02)
+        kernels = 4 * self.kernels.scores(self.regression.scaled(codes))
+        return np.array([self.regression.scores(codes), forest, *kernels])
 
 
 def best_blend(votes: Floats, targets: Indices, row_weights: Floats) -> Floats:

@@ -3,25 +3,34 @@
 import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..encoder.columns import Floats, Indices
 from .candidates import bit_features
 from .dataset import FEW_ROWS, shuffled_by_class
-from .model import Feature, Model
+from .model import Feature
 from .rows import Rows
-from .scores import softmax
+from .scorer import softmax
 from .teacher import Committee, Regression, best_blend
 from .variables import Codes
 
 _FOLDS = 5
-_ENOUGH_HELD_ROWS = 2000
+_ENOUGH_HELD_ROWS = 1000
+_SCOUTED_ROWS = 200
 _CLASS_FITS = 20
 _MOST_VARIABLES = 400
 _ROWS_FOR_CUTS = 20_000
 _PROBES = 1200
 _STRENGTHS = (0.01, 0.1, 0.3, 1, 3, 10, 100, 1000)
+
+
+class Mistakes(NamedTuple):
+    """The weight of the held rows that a model gets wrong, and what the committee expects it to lose."""
+
+    wrong: float
+    regret: float
 
 
 class Fold:
@@ -57,6 +66,12 @@ class Fold:
         sharpened = self.best_chances(codes) ** 2
         return codes, sharpened / sharpened.sum(axis=0), weights * held.weights.sum() / weights.sum()
 
+    def mistakes(self, predict: Callable[[Codes], Indices]) -> Mistakes:
+        codes, chances, weights = self.probes
+        given = predict(codes)
+        wrong = self.held.weights @ (given[: len(self.held)] != self.held.targets)
+        return Mistakes(wrong, weights @ (chances.max(axis=0) - chances[given, np.arange(len(codes))]))
+
 
 class Validation:
     """Five folds, or as few of them as give a steady estimate on a large table.
@@ -79,14 +94,19 @@ class Validation:
         self.best_chances = softmax(np.tensordot(self._blend, votes, 1))
         # Each class takes a fit of its own, so a table of many classes tries its models on fewer folds.
         self.folds = self._folds[: max(2, _CLASS_FITS // rows.classes - 2)]
-        self.linear_merit = self._merit_of([fold.regression.chances for fold in self.folds])
-        self.best_merit = self._merit_of([fold.best_chances for fold in self.folds])
+        self.scouts = min(len(self.folds), 1 if len(self.folds[0].held) >= _SCOUTED_ROWS else 2)
+        scouts = self.folds[: self.scouts]
+        self.scouts_suffice = scouts == self.folds or sum(len(fold.held) for fold in scouts) >= _SCOUTED_ROWS
+        self._missed = self.best_chances.argmax(axis=0) != self.targets
+        self.error_rate = float(self.shares @ self._missed)
+        self.linear_merit = self.judge([fold.mistakes(fold.regression.predict) for fold in scouts])[1]
+        self.best_merit = 1 - self._on_first(self.scouts)[2] / self._on_first(self.scouts)[1]
 
     def _split(self, spare: Indices) -> list[Fold]:
         rows, parts = self.rows, np.full(len(self.rows), -1)
         parts[spare] = shuffled_by_class(rows.targets[spare], rows.seed) % _FOLDS
         telling = min(len(rows), 4 * (len(rows) - np.bincount(rows.targets).max()))
-        used = int(np.clip(np.ceil(_ENOUGH_HELD_ROWS * _FOLDS / telling), 1, _FOLDS))
+        used = int(np.clip(np.rint(_ENOUGH_HELD_ROWS * _FOLDS / telling), 1, _FOLDS))
         return [Fold(rows.select(parts != part), rows.select(parts == part)) for part in range(used)]
 
     def _tune_regression(self) -> None:
@@ -120,23 +140,23 @@ class Validation:
             np.sqrt(self.shares**2 @ (best != linear))
         )
 
-    def judge(self, models: Sequence[Model]) -> tuple[float, float]:
-        """The accuracy of one model per fold, and a steadier figure to rank by."""
-        return self._judged([model.predict for model in models])
+    def _on_first(self, folds: int) -> tuple[int, float, float]:
+        """How many rows these folds hold back, their weight, and that of the committee's mistakes."""
+        count = sum(len(fold.held) for fold in self.folds[:folds])
+        return count, self.weights[:count].sum(), self.weights[:count] @ self._missed[:count]
 
-    def _merit_of(self, teachers: Sequence[Callable[[Codes], Floats]]) -> float:
-        return self._judged([lambda codes, each=each: each(codes).argmax(axis=0) for each in teachers])[1]
+    def noise(self, folds: int) -> float:
+        """The standard error of an accuracy on the first folds."""
+        return float(np.sqrt(max(self.error_rate, 0.02) / self._on_first(folds)[0]))
 
-    def _judged(self, predictors: Sequence[Callable[..., Indices]]) -> tuple[float, float]:
-        """A few hundred labels cannot tell two good models apart, so the committee's chances count too."""
-        wrong, regret = 0.0, 0.0
-        for predict, fold in zip(predictors, self.folds, strict=True):
-            wrong += fold.held.weights @ (predict(fold.held.codes) != fold.held.targets)
-            codes, chances, weights = fold.probes
-            regret += weights @ (chances.max(axis=0) - chances[predict(codes), np.arange(len(codes))])
-        count = sum(len(fold.held) for fold in self.folds)
-        total, trust = self.weights[:count].sum(), min(0.7 if self.rows.leave_gaps else 0.5, 1000 / count)
-        missed = self.weights[:count] @ (self.best_chances.argmax(axis=0) != self.targets)[:count]
+    def judge(self, mistakes: Sequence[Mistakes]) -> tuple[float, float]:
+        """The accuracy on the first folds, and a steadier figure to rank by.
+
+        A few hundred labels cannot tell two good models apart, so the committee's chances count too.
+        """
+        wrong, regret = np.sum(mistakes, axis=0)
+        count, total, missed = self._on_first(len(mistakes))
+        trust = min(0.8 if self.rows.leave_gaps else 0.5, 1000 / count)
         expected = wrong + self.holds_back * trust * (missed + regret - wrong)
         # A model that beats the committee beyond doubt is judged by the labels.
         proven = wrong + np.sqrt((missed + wrong) * total / count) / 2

@@ -11,7 +11,8 @@ from ..circuit import BIT, Shape
 from ..diagnostics import log
 from ..encoder import Categories, Column, ColumnKey, DataTable, FixedPoint, IsMissing, Rule
 from ..encoder.columns import Floats, Indices
-from .dataset import Dataset, is_bit, is_numeric
+from .dataset import Dataset
+from .screening import is_bit, is_numeric
 
 Codes = NDArray[np.int32]
 """A row per example and a column per variable."""

@@ -4,8 +4,8 @@ from ..diagnostics import counted
 from ..encoder import Categories, Cuts, IsMissing
 from ..encoder.columns import column_name
 from .assembly import Frame
+from .confusion import printable
 from .model import Feature, Model, Term
-from .results import printable
 
 _LINES = 60
 _LINES_PER_CLASS = 4

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from mcp2hdl import InputError
-from mcp2hdl.encoder.reading import read_table
+from mcp2hdl.encoder import read_table
 
 CLEAN = "mass,town,ok\n1.5,Köln,yes\n1200.25,New York,no\n?,Köln,yes\n"
 SAVED = {

@@ -3,8 +3,7 @@ import tomllib
 import pytest
 
 from mcp2hdl import Circuit, InputError, Shape, Sum
-from mcp2hdl.encoder import Encoder
-from mcp2hdl.encoder.reading import read_table
+from mcp2hdl.encoder import Encoder, read_table
 
 
 def encoded(rule, shape, values):

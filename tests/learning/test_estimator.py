@@ -15,7 +15,7 @@ def test_check_estimator(monkeypatch):
 
     monkeypatch.setattr("mcp2hdl.learning.validation._FOLDS", 2)
     monkeypatch.setattr("mcp2hdl.learning.teacher._TREES", 2)
-    monkeypatch.setattr("mcp2hdl.learning.selection._HALVINGS", 2)
+    monkeypatch.setattr("mcp2hdl.learning.search._HALVINGS", 2)
     results = check_estimator(mcp2hdl.ThresholdClassifier(hidden=0), on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40
 
