@@ -13,7 +13,6 @@ from .. import tools
 from ..diagnostics import InputError
 from .devices import Device, roomy_device
 from .sites import lut6_sites
-from .steps import OnLine
 from .synthesis import Synthesis
 
 _LOGIC_CELL = {"ice40": "ICESTORM_LC", "ecp5": "TRELLIS_COMB"}
@@ -91,7 +90,7 @@ def place_and_route(
     seed: int = 1,
     aim: float | None = None,
     seconds: float = tools.DEFAULT_SECONDS,
-    on_line: OnLine | None = None,
+    on_line: tools.OnLine | None = None,
 ) -> float | None:
     """The highest MHz after nextpnr's default placer and router, which run in `folder`.
 

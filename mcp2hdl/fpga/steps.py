@@ -1,13 +1,12 @@
 """What Yosys and nextpnr are doing, read from their logs and shown as progress."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..diagnostics import log
 from ..progress import progress
-
-OnLine = Callable[[str], None]
+from ..tools import OnLine
 
 _STEPS = {
     re.compile(r"\d+\.\d+\. Executing (\w+)"): r"\1",

@@ -11,7 +11,6 @@ from typing import Any
 
 from .. import tools
 from ..diagnostics import InputError
-from .steps import OnLine
 
 Module = dict[str, Any]
 """One module of Yosys's JSON format."""
@@ -71,7 +70,7 @@ def synthesise(
     shell: str = "",
     infer_carry: bool = True,
     seconds: float = tools.DEFAULT_SECONDS,
-    on_line: OnLine | None = None,
+    on_line: tools.OnLine | None = None,
 ) -> Synthesis:
     """`shell` is the RTLIL of a board's top module, which holds the design."""
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_$]*", top):

@@ -8,7 +8,7 @@ from importlib import resources
 import numpy as np
 import pytest
 
-from mcp2hdl import Circuit, Layer, Options, build
+from mcp2hdl import Circuit, Layer, Options, build, load, to_verilog
 from mcp2hdl.readback import models_for
 from mcp2hdl.readback.primitives import FAMILIES, primitives_of
 from tests.verilog_harness import random_rows, run_module
@@ -117,3 +117,9 @@ def test_two_designs_and_their_models_share_a_project(need, tmp_path, target):
     files = sorted(path.name for path in tmp_path.glob("*.v"))
     subprocess.run(["iverilog", "-o", "both.vvp", "-s", "majority_tb", *files], cwd=tmp_path, check=True)
     assert subprocess.check_output(["vvp", "both.vvp"], cwd=tmp_path, text=True).startswith("PASS")
+
+
+def test_an_ecp5_table_has_no_name_since_yosys_and_diamond_spell_it_differently():
+    lattice, xilinx = (to_verilog(load("movie").circuit, Options(target)) for target in ("ecp5", "xc7"))
+    assert re.search(r"LUT4 #\(16'h\w{4}\) ", lattice) and ".INIT(" not in lattice
+    assert re.search(r"LUT4 #\(\s+\.INIT\(", xilinx)
