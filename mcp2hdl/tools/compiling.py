@@ -25,7 +25,7 @@ def run_compiled(
     environment: Mapping[str, str],
     hear: OnLine,
 ) -> int:
-    """Like `run_process`. A tool from PyPI that starts to compile itself is stopped, compiled and run again."""
+    """Like `run_process`. A tool that starts to compile itself is stopped, compiled and run again."""
 
     def until_it_compiles(line: str) -> None:
         if line.startswith("Preparing to run yowasp-"):
