@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.workloads import at_least, random_network
 from mcp2hdl.circuit import Circuit, Delay, Layer, Neuron, Shape, Sum, Winner
 from mcp2hdl.readback import Gates
-from mcp2hdl.readback.hierarchy import Design
+from mcp2hdl.readback.hierarchy import Hierarchy
 from mcp2hdl.readback.primitives import mentioned_in
 from mcp2hdl.readback.simplify import simplify
 from mcp2hdl.readback.yosys import parse
@@ -74,14 +74,14 @@ def _wire(text: str, rng: random.Random) -> str | None:
 
 
 def _constant(text: str, rng: random.Random) -> str | None:
-    without_tables = re.sub(r"\.\w*INIT\d?\(.*\)", lambda found: " " * len(found[0]), text)
+    without_tables = re.sub(r"(?:\.\w*INIT\d?|LUT4 #)\(.*\)", lambda found: " " * len(found[0]), text)
     return _replaced(
         text, _inside(without_tables, r"\d+'s?[hdb][0-9a-f]+"), lambda old: _flipped(old, rng), rng
     )
 
 
 def _table(text: str, rng: random.Random) -> str | None:
-    places = _inside(text, r".+", r"\.\w*INIT\d?\((\d+'.+)\)")
+    places = _inside(text, r".+", r"(?:\.\w*INIT\d?|LUT4 #)\((\d+'\w+)\)")
     return _replaced(text, places, lambda old: _flipped(old, rng), rng)
 
 
@@ -129,7 +129,7 @@ def read_together(texts: Sequence[str]) -> Iterator[Gates]:
     joined = "".join(re.sub(r"\btop", f"copy{index}_top", text) for index, text in enumerate(texts))
     primitives = mentioned_in(joined)
     modules = parse(joined, "".join(each.with_parameters_as_ports() for each in primitives), "faults")
-    design = Design(modules, primitives, "faults")
+    design = Hierarchy(modules, primitives, "faults")
     return (simplify("top", design.template(f"copy{index}_top")) for index in range(len(texts)))
 
 

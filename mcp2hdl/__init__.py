@@ -6,7 +6,7 @@ from typing import Any
 # Names load on first use, so that `mcp2hdl --help` does not wait for NumPy and Amaranth.
 _EXPORTS = {
     "circuit": "Bus Circuit Delay Layer Neuron Part Shape Sum Winner",
-    "diagnostics": "InputError",
+    "diagnostics": "HardwareError InputError",
     "options": "Options",
     "trace": "Trace",
     "reference": "evaluate",
@@ -17,7 +17,7 @@ _EXPORTS = {
     "loading": "load",
     "tabulation": "table",
     "gateware": "Core",
-    "checking": "HardwareError Simulation Verdict assert_matches simulate verify",
+    "checking": "Simulation Verdict assert_matches simulate verify",
     "building": "build",
     "learning": "ClassicNeuron ThresholdClassifier learn",
     "prediction": "in_verilog predict score",
@@ -29,6 +29,7 @@ _EXPORTS = {
     "grading": "Limits Mark format_marks grade",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
@@ -38,4 +39,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return __all__

@@ -4,6 +4,6 @@ from pathlib import Path
 # `python -m` puts the working folder first, where a student's click.py would be imported.
 sys.path[:] = [each for each in sys.path if Path(each) != Path.cwd()]
 
-from .cli import main  # noqa: E402
+from .cli import run  # noqa: E402
 
-main(prog_name="mcp2hdl")
+run()

@@ -43,7 +43,7 @@ class Problem:
             return ""
         start = max(0, (self.column or 1) - _SHOWN_CHARACTERS + 20)
         shown = self.source_line[start : start + _SHOWN_CHARACTERS]
-        excerpt = "\n    " + "".join(char if char.isprintable() else " " for char in shown).rstrip()
+        excerpt = "\n    " + printable(shown).rstrip()
         return excerpt + ("\n    " + " " * (self.column - 1 - start) + "^" if self.column else "")
 
 
@@ -70,6 +70,11 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     by_lower_case = {choice.lower(): choice for choice in choices}
     nearest = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
     return f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+
+
+def printable(value: object) -> str:
+    """As text, with a space for each line break or control character."""
+    return "".join(char if char.isprintable() else " " for char in str(value))
 
 
 def counted(count: int, noun: str) -> str:

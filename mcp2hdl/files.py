@@ -50,4 +50,4 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
     with ExitStack() as stack:
         for path, content in contents.items():
             draft = stack.enter_context(replacing(path))
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)

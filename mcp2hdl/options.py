@@ -15,6 +15,7 @@ MAX_BEAT = 4096
 MAX_PER_TICK = 16_384
 DEFAULT_BAUD = 1_000_000
 
+_HEADER_CHARACTERS = 4000
 _RATE = re.compile(r"([0-9]+(?:\.[0-9]+)?)\s*MHz", re.IGNORECASE)
 
 
@@ -134,6 +135,15 @@ class Options:
             return cls.from_words(words | {"writable": [unquote(v) for k, v in given if k == "writable"]})
         except (AttributeError, TypeError, ValueError) as error:
             raise InputError(f"these are not options of the hardware: {error}") from None
+
+    @classmethod
+    def stated_in(cls, verilog: str) -> Self | None:
+        """Those in the header of a generated file, or None for a file from elsewhere."""
+        line = re.search(r"(?m)^// Options: (--.*)$", verilog)
+        try:
+            return cls.from_text(line[1]) if line and line.start() < _HEADER_CHARACTERS else None
+        except InputError:
+            return None
 
     @classmethod
     def from_words(cls, words: Mapping[str, Any]) -> Self:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from .circuit import Circuit, Shape
+from .circuit import Circuit
 from .circuit.flat import Fires, FlatCircuit, Scores, Stage, Wires
 from .circuit.shapes import Integers
 from .diagnostics import InputError, suggestion
@@ -15,6 +15,8 @@ _BATCH_BITS = 1 << 22
 _REMEMBERED_BYTES = 1 << 25
 _MOST_IN_A_ROW = 32
 _EXACT_IN_FLOAT32 = 2**24
+# OpenBLAS can raise this flag on stale lanes of its own buffer. The operands here are always finite.
+_quiet_blas = np.errstate(invalid="ignore")
 
 
 class Reference:
@@ -26,6 +28,7 @@ class Reference:
         self._weights = functools.cache(lambda stage: _fastest_exact(stage.weights))
         self._steps = _steps(self.flat)
 
+    @_quiet_blas
     def sums(self, stage: Stage, wires: Bits) -> Integers:
         weights = self._weights(stage)
         products = weights @ wires[stage.sources].astype(weights.dtype)
@@ -79,6 +82,7 @@ class _Row:
         ]
         self._thresholds = np.array(needs, np.float32)[:, None]
 
+    @_quiet_blas
     def fire(self, wires: Bits) -> np.ndarray:
         fires = (self._weights @ wires[self._sources].astype(np.float32))[:, 0] >= self._thresholds
         return fires & ~wires[self._veto].any(axis=1) if self._veto.size else fires
@@ -115,7 +119,7 @@ class Run:
         watched, self._shapes = flat.outputs, circuit.output_shapes
         if signals is not None:
             watched = {name: _wires_of(name, flat) for name in signals}
-            self._shapes = {name: circuit.shapes.get(name, Shape(len(w))) for name, w in watched.items()}
+            self._shapes = {name: circuit.shape_of(name) for name in watched}
         self._picked = np.concatenate([np.zeros(0, np.intp), *watched.values()])
         self._state = self._initial = flat.initial_state.tobytes()
         # A small machine meets the same state and inputs again and again.

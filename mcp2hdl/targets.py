@@ -1,6 +1,7 @@
 """An FPGA family as plain data. Areas are in the family's logic cells, and delays in nanoseconds."""
 
 from dataclasses import dataclass
+from math import inf
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Target:
     ends: what a chain's two ends cost. "joined": the cell that ends one chain starts the next.
         "lodged": each takes a cell, whose LUT may do other work. "direct": the carry in is free.
     places_per_cell: chains come in whole primitives of this many places.
+    plain_delay: what plain Verilog takes for each doubling of a layer. Where it is measured, layers have
+        a deadline.
     """
 
     name: str
@@ -45,6 +48,7 @@ class Target:
     free_totals: bool = False
     ends: str = "direct"
     places_per_cell: int = 1
+    plain_delay: float = inf
 
     @property
     def adder_area(self) -> int:
@@ -78,6 +82,7 @@ TARGETS = {
             absorbs_majority=True,
             ends="joined",
             places_per_cell=2,
+            plain_delay=4,
         ),
         # A slice has one pin for a place's total, its carry and its O5, so no style here exports O5.
         Target(

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from mcp2hdl import Circuit, Delay, Design, InputError, Neuron, Options, build, load, publishing
-from mcp2hdl.gateware import options_in
 
 SPEC = """
 name = "{}"
@@ -140,7 +139,7 @@ def test_the_lock_of_a_killed_build_is_passed_over(tmp_path):
 def test_a_wrapper_is_lint_clean_and_passes_its_testbench(tmp_path, need, name, options):
     need("iverilog", "verilator")
     files = [path for path in build(name, tmp_path, options, verify=False).files if path.suffix == ".v"]
-    assert options_in(files[0].read_text()) == options
+    assert Options.stated_in(files[0].read_text()) == options
     subprocess.run(["verilator", "--lint-only", "-Wall", files[0], *files[2:]], check=True)
     subprocess.run(["iverilog", "-g2012", "-o", tmp_path / "run", *files], check=True)
     assert "PASS" in subprocess.check_output(["vvp", tmp_path / "run"], text=True)

@@ -1,6 +1,9 @@
 import os
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
+from unittest.mock import Mock
 
 import click
 import pytest
@@ -38,3 +41,21 @@ def test_names_survive_another_locale_and_the_working_folder_is_not_imported(tmp
     command = [sys.executable, "-m", "mcp2hdl", "table", "a.toml"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=True)
     assert done.stdout.decode().startswith("陈,")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs the C locale and /dev/full")
+def test_an_ascii_locale_finds_files_with_accents_and_a_full_output_is_an_error(tmp_path):
+    (tmp_path / "ä.csv").write_text("1,1")
+    spec = 'inputs = {x = 2}\noutputs = ["y"]\nlayer.y = {from = "x", weights = "ä.csv", thresholds = 1}'
+    (tmp_path / "größe.toml").write_text(spec, encoding="utf-8")
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run = partial(subprocess.run, [sys.executable, "-m", "mcp2hdl", "table", "größe.toml"], cwd=tmp_path)
+    assert run(env=environment, capture_output=True).stdout == b"x,y\n0,0\n1,1\n2,1\n3,1\n"
+    with Path("/dev/full").open("w") as full:
+        done = run(stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "error: No space left on device\n")
+
+
+def test_an_interrupt_is_not_taken_for_wrong_hardware(cli, monkeypatch):
+    monkeypatch.setattr("mcp2hdl.tabulation.table_chunks", Mock(side_effect=KeyboardInterrupt))
+    assert cli("table", "xor").exit_code == 130

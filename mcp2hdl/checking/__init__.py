@@ -1,6 +1,5 @@
 """Simulating Verilog, and checking it against the reference model."""
 
-from ..diagnostics import HardwareError
 from .counterexample import Counterexample
 from .coverage import Coverage
 from .harness import testbench
@@ -11,7 +10,6 @@ from .verification import assert_matches, check_gates, check_hardware, verify
 __all__ = [
     "Counterexample",
     "Coverage",
-    "HardwareError",
     "Simulation",
     "Verdict",
     "assert_matches",

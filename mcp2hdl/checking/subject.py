@@ -166,8 +166,6 @@ def subject_of(circuit: Circuit, options: Options | None, verilog: Path | str | 
     """A file is taken to have the options in its header, unless others are given."""
     if verilog is None:
         return Subject(circuit, options or Options())
-    from ..gateware import options_in
-
     text = verilog_text(Path(verilog))
-    options = options_in(text) if options in (None, Options()) else options
+    options = Options.stated_in(text) if options in (None, Options()) else options
     return Subject(circuit, options, verilog=text, file=Path(verilog))

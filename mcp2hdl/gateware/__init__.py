@@ -2,6 +2,5 @@
 
 from .core import Core
 from .export import export
-from .header import options_in
 
-__all__ = ["Core", "export", "options_in"]
+__all__ = ["Core", "export"]

@@ -27,8 +27,8 @@ _OPERATORS: dict[str, Callable[..., Value]] = {
 }
 
 
-def full_adder_name(hardware: Hardware) -> str:
-    return f"{hardware.ports.module}_full_adder"
+def full_adder_name(hardware: Hardware, inverts_c: int) -> str:
+    return f"{hardware.ports.module}_full_adder" + "_not_c" * inverts_c
 
 
 def add_full_adder(
@@ -105,13 +105,14 @@ class Body:
                 wires.gates(node.truth, node.inputs, wires.name(output))
             )
         elif isinstance(node, Adder):
-            a, b, c = (wires[literal] for literal in node.inputs)
+            inverts_c = node.inputs[2] & 1
+            a, b, c = (wires[literal] for literal in (*node.inputs[:2], node.inputs[2] ^ inverts_c))
             total, carry = (wires.signal((literal,)) for literal in node.outputs)
             if self.instances:
-                kind = full_adder_name(self.hardware)
+                kind = full_adder_name(self.hardware, inverts_c)
                 wires.instance(kind, node, "adder", i_a=a, i_b=b, i_c=c, o_total=total, o_carry=carry)
             else:
-                add_full_adder(wires, f"{total.name}_", a, b, c, total, carry)
+                add_full_adder(wires, f"{total.name}_", a, b, ~c if inverts_c else c, total, carry)
         elif isinstance(node, Operation):
             m.d.comb += wires.signal(node.outputs).eq(_OPERATORS[node.operator](*self._operands(node)))
         elif isinstance(node, Chain):

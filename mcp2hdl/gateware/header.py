@@ -1,11 +1,10 @@
 """The comment at the top of a Verilog file."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..circuit import BIT, Circuit, Shape
-from ..diagnostics import InputError, counted
+from ..diagnostics import counted
 from ..names import PortNames
 from ..netlist import Hardware
 from ..options import Options
@@ -80,12 +79,3 @@ def describe(shape: Shape) -> str:
     if shape.count == 1:
         return f"{number} of {counted(shape.bits, 'bit')}"
     return f"{counted(shape.count, number)} of {counted(shape.bits, 'bit')}, the first in the lowest bits"
-
-
-def options_in(verilog: str) -> Options | None:
-    """The options that a header states, or None for a file from elsewhere."""
-    line = re.search(r"(?m)^// Options: (--.*)$", verilog)
-    try:
-        return Options.from_text(line[1]) if line and line.start() < 4000 else None
-    except InputError:
-        return None

@@ -2,6 +2,8 @@
 
 import re
 
+from .primitives.ecp5 import for_every_tool
+
 # Verilator warns of a port with one of these names, which it would have to change in C++.
 _CPP_WORDS = frozenset(
     """
@@ -25,7 +27,7 @@ _MODULE = re.compile(r"^module (\w+)\(.*\n", re.MULTILINE)
 
 
 def polish(verilog: str, top: str) -> str:
-    verilog = _PORT_TWICE.sub(r"\1", _NOISE.sub("", verilog))
+    verilog = _PORT_TWICE.sub(r"\1", _NOISE.sub("", for_every_tool(verilog)))
     verilog = _DECLARATION.sub(lambda line: _waived(line[0], "SYMRSVDWORD", line[1] in _CPP_WORDS), verilog)
     return _MODULE.sub(lambda line: _waived(line[0], "DECLFILENAME", line[1] != top), verilog)
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import InputError, Problem
+from ..diagnostics import InputError, Problem, printable
 from ..files import located, write_files
 from ..trace_files import text_cell
 
@@ -17,7 +17,7 @@ _LONGEST_REASON = 1000
 
 def one_line(text: str) -> str:
     """A student's text can hold anything, such as codes that would steer the teacher's terminal."""
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    line = " ".join(printable(text).split())
     return line if len(line) <= _LONGEST_REASON else line[:_LONGEST_REASON] + "..."
 
 

@@ -5,38 +5,53 @@ ones do, get a base for each group, and those bases are derived from the first i
 """
 
 from collections import Counter
+from operator import sub
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .jobs import Job, SharedSums
-from .tactics import Tactic
+from .linear import digit_count
+from .tactics import NO_BASE, Tactic
 
 Signs = NDArray[np.float32]  # of few enough ones that every sum is exact
 
 _FEWEST_ROWS, _FEWEST_INPUTS = 4, 16
 _MOST_BASES = 12
 _STARTS = 24
+_ODD_SHARES = 0.55, 0.75  # of a row's weights, for it to be derived; the second is tried if the first fails
+_WORTH = 0.18  # of the digits; if it saves fewer, the rows do better to share blocks as they are
 
 
 def derive_from_bases(jobs: list[Job], shared: SharedSums, tactic: Tactic) -> list[Job]:
+    """Returns the bases' own sums: none, unless they leave far fewer digits to add."""
+    for odd_share in _ODD_SHARES if tactic.base_price < NO_BASE else ():
+        if made := _derived(jobs, shared, tactic, odd_share):
+            return made
+    return []
+
+
+def _derived(jobs: list[Job], shared: SharedSums, tactic: Tactic, odd_share: float) -> list[Job]:
     readers = Counter(literal for job in jobs for literal, weight in job.form.terms.items() if weight & 1)
-    literals = sorted(
-        literal for literal, count in readers.items() if count > (tactic.odd_share - 0.1) * len(jobs)
-    )
+    literals = sorted(literal for literal, count in readers.items() if count > (odd_share - 0.1) * len(jobs))
     if len(literals) < _FEWEST_INPUTS:
         return []
     if tactic.trim_base and len(literals).bit_count() == 1:
         literals.pop()
-    odd = np.array(
-        [[_sign_if_odd(job.form.terms.get(each, 0)) for each in literals] for job in jobs], np.float32
-    )
-    dense = np.flatnonzero(abs(odd).sum(axis=1) > tactic.odd_share * len(literals))
+    weights = [[job.form.terms.get(each, 0) for each in literals] for job in jobs]
+    odd = np.array([[_sign_if_odd(weight) for weight in row] for row in weights], np.float32)
+    dense = np.flatnonzero(abs(odd).sum(axis=1) > odd_share * len(literals))
     if len(dense) < _FEWEST_ROWS:
         return []
     rows = odd[dense]
     bases = _chosen(rows, tactic.base_price)
     group, signs = _nearest(rows, bases)
+    before = [weight for row in dense for weight in weights[row]]
+    after = map(sub, before, (signs[:, None] * bases[group]).astype(int).ravel().tolist())
+    own = (len(bases) + 1) * len(literals) - abs(bases[1:] @ bases[0]).sum()
+    saved = digit_count(before) - digit_count(after) - own / 2 - len(rows) * len(literals).bit_length()
+    if saved < _WORTH * sum(digit_count(job.form.terms.values()) for job in jobs):
+        return []
     made: list[Job] = []
     for index in reversed(range(len(bases))):
         users = [(jobs[dense[row]], int(signs[row])) for row in np.flatnonzero(group == index)]

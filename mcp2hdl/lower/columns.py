@@ -10,7 +10,7 @@ from ..targets import Style
 from .logic import Bit, Logic, Place, Run
 from .pieces import Counts
 from .planning import ChainPlan
-from .pools import LAST, Pools
+from .pools import ARRIVAL, LAST, Pools
 
 _WORTH_A_LUT = 3.0  # nanoseconds
 
@@ -19,7 +19,9 @@ _WORTH_A_LUT = 3.0  # nanoseconds
 class Reduction:
     """Add up a heap and a constant, with so many `adders` in each of the first columns.
 
-    `tail` has, for each column, how many of those are LUTs that wait for all the others.
+    `tail` has, for each column, how many of those are LUTs that wait for all the others, or else places
+    on `tail_chains`. Only their carries out of the columns in `cuts` take time. Where the sum `waits`, each
+    column's latest bit is left to the tail.
     A half adder is best last, where it saves a LUT a pin, but first it leaves that pin to a late bit.
     """
 
@@ -28,6 +30,9 @@ class Reduction:
     adders: Counts
     chains: Sequence[ChainPlan]
     tail: Counts = ()
+    cuts: Counts = ()
+    tail_chains: Sequence[ChainPlan] = ()
+    waits: bool = False
     constant_first: bool = False
 
 
@@ -37,12 +42,13 @@ class Wiring:
     def __init__(self, logic: Logic, source: str, reduction: Reduction, polarities: Sequence[int]) -> None:
         self.logic, self.target, self.source = logic, logic.target, source
         self.pools = Pools(logic, len(reduction.adders))
-        self.polarities, self._ripple = polarities, any(reduction.tail)
+        self.polarities, self._ripple = polarities, any(reduction.tail) and not reduction.tail_chains
         self._chain_waits = len(reduction.chains) == 1  # a lone chain is best used for the last addition
         self._nodes: list[Node] = []
         self._runs: list[Run] = []
         self._arrivals: list[float] = []
-        self._chains = Counter(zip(reduction.chains, polarities, strict=True))
+        self._chains = Counter(zip(reduction.chains, polarities, strict=False))
+        self._late: list[tuple[int, Bit]] = []
         self._luts: Counter[tuple[int, int | None]] = (
             Counter()
         )  # by column, and the absorbing chain's polarity
@@ -54,9 +60,13 @@ class Wiring:
             self._set_feeds_aside()
         while self._luts or self._chains:
             self._step()
+        for column, bit in self._late:
+            self.pools.put(column, bit)
+        for chain, polarity in zip(reduction.tail_chains, polarities[len(reduction.chains) :], strict=True):
+            self._chain(chain, polarity)
         self.tail = [
-            [self._lut_adder(column, None) for _ in range(count)]
-            for column, count in enumerate(reduction.tail)
+            [self._lut_adder(column, None, column not in reduction.cuts) for _ in range(count)]
+            for column, count in enumerate(() if reduction.tail_chains else reduction.tail)
         ]
 
     @property
@@ -89,11 +99,19 @@ class Wiring:
             elif one:
                 self.pools.owe_one.add(column)
         for column, literals in enumerate(heap[:columns]):
-            for literal in sorted(literals, key=lambda each: self.logic.arrival[net_of(each)]):
-                self.pools.put(column, Bit(literal, self.logic.arrival[net_of(literal)]))
+            bits = sorted([Bit(each, self.logic.arrival[each >> 1]) for each in literals], key=ARRIVAL)
+            if bits and reduction.waits and self._can_spare(reduction, column, len(bits)):
+                self._late.append((column, bits.pop()))
+            for bit in bits:
+                self.pools.put(column, bit)
         for (chain, polarity), count in self._chains.items():
             self._hand_over(chain, polarity, -count)
         self._luts = +self._luts
+
+    def _can_spare(self, reduction: Reduction, column: int, given: int) -> bool:
+        """Whether the tail has room for a late bit, and some other bit comes to take a 1 that is owed."""
+        has_others = given > 1 or self._luts[column - 1, None] > 0 or column not in self.pools.owe_one
+        return has_others and 2 * reduction.tail[column] > (0, *reduction.tail)[column]
 
     def _set_feeds_aside(self) -> None:
         """Keep for each chain a carry in that some LUT reads, which can then share the cell that feeds it."""
@@ -152,7 +170,9 @@ class Wiring:
         self._nodes.append(Adder(tuple(bit.literal for bit in bits), (total, total + 2), self.source))
         return total, total + 2
 
-    def _lut_adder(self, column: int, absorbed_in: int | None) -> tuple[Literal, Literal]:
+    def _lut_adder(
+        self, column: int, absorbed_in: int | None, merges: bool = False
+    ) -> tuple[Literal, Literal]:
         pools = self.pools
         if absorbed_in is not None:
             matching = pools.take_matching(column, 2, absorbed_in, others=1)
@@ -163,10 +183,11 @@ class Wiring:
             bits = pools.take(column, 3)
         self._read_by_luts += bits
         start = _latest(bits)
-        total, carry = self._adder(bits, start + self.target.lut_delay)
+        end = start if merges else start + self.target.lut_delay
+        total, carry = self._adder(bits, end)
         pools.put(column, Bit(total, start + self.target.lut_delay))
         if absorbed_in is None:
-            pools.put(column + 1, Bit(carry, start + self.target.lut_delay))
+            pools.put(column + 1, Bit(carry, end))
         else:
             self._absorbable[column + 1, absorbed_in].append(Bit(carry, start, tuple(bits), is_carry=True))
         return total, carry
@@ -228,6 +249,8 @@ def _latest(bits: Sequence[Bit]) -> float:
 
 def _timely(logic: Logic, source: str, reduction: Reduction) -> Reduction:
     """Put the half adders first where that saves much time."""
+    if reduction.waits:
+        return replace(reduction, constant_first=True)
     arrivals = [logic.arrival[net_of(literal)] for column in reduction.heap for literal in column]
     if max(arrivals, default=0) - min(arrivals, default=0) < 2 * _WORTH_A_LUT:
         return reduction
@@ -239,14 +262,14 @@ def _timely(logic: Logic, source: str, reduction: Reduction) -> Reduction:
 def reduce_columns(logic: Logic, source: str, reduction: Reduction) -> Wiring:
     """Try several polarities of the chains, and keep the wiring that needs the fewest inverters."""
     reduction = _timely(logic, source, reduction)
-    rng, count = random.Random(len(logic.nodes)), len(reduction.chains)
+    rng, count = random.Random(logic.size), len(reduction.chains) + len(reduction.tail_chains)
     pools = Pools(logic, 0)
     given = Counter(pools.polarity_of(Bit(literal, 0)) for column in reduction.heap for literal in column)
     inverted = given[1] / max(1, given[0] + given[1])
     polarities = [round((index + 1) * inverted) - round(index * inverted) for index in range(count)]
     best = Wiring(logic, source, reduction, polarities)
     for _ in range(min(2 ** min(count, 5), 200 // max(1, count))):
-        if logic.is_draft or not best.pools.inverted:
+        if logic.is_rough or not best.pools.inverted:
             break
         polarities = [each ^ (rng.random() < 1.5 / (count + 1)) for each in best.polarities]
         wiring = Wiring(logic, source, reduction, polarities)

@@ -5,9 +5,10 @@ last adders, its tail, are cheap: a LUT that gives only carries can hold several
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import combinations
+from functools import cache, lru_cache, partial
+from itertools import combinations, zip_longest
+from operator import sub
+from typing import NamedTuple
 
 from .pieces import Counts, column_heights
 from .planning import ChainPlan, Planner
@@ -15,23 +16,23 @@ from .planning import ChainPlan, Planner
 _REMEMBERED = 1 << 16
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """Whether the bits, or their inverses, plus `constant` reach column `top`: set its parity, if `wraps`.
 
     `adders` reduce the first columns, once they are short, and LUTs do the rest. The tail's carries out of
-    the columns in `cuts` are on wires, and the others inside LUTs.
+    the columns in `cuts` are on wires, and the others inside LUTs. With `tail_chains`, the tail is on those.
     """
 
-    area: float
     inverted: bool
     wraps: bool
     constant: int
     top: int
     adders: Counts
+    area: float
     chains: tuple[ChainPlan, ...]
-    tail: Counts
-    cuts: Counts
+    tail: Counts = ()
+    cuts: Counts = ()
+    tail_chains: tuple[ChainPlan, ...] = ()
 
 
 class Comparer:
@@ -40,44 +41,55 @@ class Comparer:
         self.cheapest = lru_cache(_REMEMBERED)(self._cheapest)
         self._grouped = cache(self._group)
 
-    def _cheapest(self, heights: Counts, needed: int, span: int) -> Comparison:
-        """The sum is never below `needed - span`, and always below `needed + span`."""
+    def _cheapest(self, heights: Counts, needed: int, span: int, haste: float) -> Comparison:
+        """The sum is never below `needed - span`, and always below `needed + span`.
+
+        One in `haste` has a late bit in each column, which only the tail adds.
+        """
         spare = sum(height << power for power, height in enumerate(heights)) - needed
         # Counting up to the threshold, or down to it, can saturate. Counting modulo can use the true range.
         ways = (
-            *self._ways(heights, needed, (needed - 1).bit_length(), False, False),
-            *self._ways(heights, spare + 1, spare.bit_length(), True, False),
-            *self._ways(heights, needed, (span - 1).bit_length(), False, True),
+            *self._ways(heights, needed, (needed - 1).bit_length(), False, False, haste),
+            *self._ways(heights, spare + 1, spare.bit_length(), True, False, haste),
+            *self._ways(heights, needed, (span - 1).bit_length(), False, True, haste),
         )
         return min(ways, key=lambda way: way.area)
 
     def _ways(
-        self, heights: Counts, needed: int, top: int, inverted: bool, wraps: bool
+        self, heights: Counts, needed: int, top: int, inverted: bool, wraps: bool, haste: float
     ) -> Iterator[Comparison]:
         size, constant = self.target.lut_size, ((1 << top) - needed) % (2 << top)
         given = heights[: top + 1] if wraps else heights
         tall = column_heights(given, constant, top + 1)
         columns = next((at for at in range(top) if tall[at] + sum(given[at + 1 :]) <= size), top)
         rest = tall[columns] + sum(given[columns + 1 :])
-        before, _, given = self.planner.shorten(given, columns)
+        late = [haste > 0 and height > 0 for height in given]
+        before, _, early = self.planner.shorten(tuple(map(sub, given, late)), columns)
+        given = tuple(map(sum, zip_longest(early, late, fillvalue=0)))
         tall = column_heights(given, constant, columns)
         adders = tuple(height // 2 for height in tall)
 
-        area, chains = self.planner.plan(adders, "dropped")
-        yield Comparison(
-            before + area + self._luts(rest), inverted, wraps, constant, top, adders, chains, (), ()
-        )
+        way = partial(Comparison, inverted, wraps, constant, top, adders)
+        planner = self.planner
+        ripple_cost = planner.ripple_cost * (haste or 1)
+        if not haste:
+            area, chains = planner.plan(adders, "dropped")
+            yield way(before + area + self._luts(rest), chains)
         for tail in self._tails(adders):
             others = tuple(count - last for count, last in zip(adders, tail, strict=True))
             # An even column's constant saves its tail a pin, unless carries and one total fill the tail.
             pins = tuple(
-                max(2 * last + height % 2, below + bool(other))
+                max(2 * last + (height % 2 or (haste > 0 and other > 0)), below + bool(other))
                 for below, last, other, height in zip((0, *tail), tail, others, tall, strict=False)
             )
             luts, cuts = self._grouped(tail, pins, rest)
-            area, chains = self.planner.plan(others, "rippled")
-            area += before + luts + self.planner.ripple_cost * len(cuts)
-            yield Comparison(area, inverted, wraps, constant, top, adders, chains, tail, cuts)
+            area, chains = planner.plan(others, "rippled")
+            yield way(before + area + luts + ripple_cost * len(cuts), chains, tail, cuts)
+            if haste and self.target.styles and max(tail, default=0) == 1:
+                places, runs = planner.in_a_row(tail)
+                area, chains = planner.plan(others, "totals")
+                area += ripple_cost * len(runs) * self.target.chain_delay / self.target.lut_delay
+                yield way(before + area + places + self._luts(rest), chains, tail, (), runs)
 
     def _tails(self, adders: Counts) -> Iterator[Counts]:
         """One adder of each column, or two in a run of columns where a cell can give both their carries."""

@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from ..netlist import Claim, Literal, Word, net_of
 from .columns import Reduction, Wiring, reduce_columns
@@ -12,10 +13,16 @@ from .pieces import Counts, bits_taken, column_heights
 
 Heap = list[list[Literal]]
 
+HASTES = 0, 1, 5
+"""What `at_least` may be given, from the smallest result to the quickest."""
+
 
 class Compressor:
     def __init__(self, logic: Logic, comparer: Comparer) -> None:
         self.logic, self.comparer, self.planner = logic, comparer, comparer.planner
+
+    def draft(self, is_rough: bool) -> "Compressor":
+        return Compressor(self.logic.draft(is_rough), self.comparer)
 
     def word(self, source: str, form: Linear, width: int) -> Word:
         """The low bits of a sum, in two's complement."""
@@ -44,7 +51,7 @@ class Compressor:
             [bit for bit in column if bit] for column in reduce_columns(self.logic, source, reduction).heap
         ]
 
-    def _shortened(self, source: str, heap: Heap, columns: int) -> Heap:
+    def _shortened(self, source: str, heap: Heap, columns: int, waits: bool = False) -> Heap:
         """Each piece takes the earliest bits, and as far as it can those of one polarity."""
         logic = self.logic
 
@@ -52,6 +59,8 @@ class Compressor:
             return logic.arrival[net_of(literal)], logic.polarity.get(net_of(literal), 2) ^ literal & 1
 
         heap = [sorted(column, key=order) for column in heap]
+        late = [column[len(column) - waits :] for column in heap]
+        heap = [column[: len(column) - waits] for column in heap]
         for piece in self.planner.shorten(tuple(map(len, heap)), columns)[1]:
             heap += [[] for _ in range(columns + 1 - len(heap))]
             taken = [column[:count] for column, count in zip(heap, bits_taken(piece), strict=False)]
@@ -59,18 +68,22 @@ class Compressor:
                 del column[: len(old)]
                 for literal in new:
                     insort(column, literal, key=order)
-        return heap
+        return [early + last for early, last in zip_longest(heap, late, fillvalue=list[Literal]())]
 
-    def at_least(self, source: str, form: Linear, threshold: int) -> Literal:
-        """Whether a sum reaches a threshold that lies inside its range."""
+    def at_least(self, source: str, form: Linear, threshold: int, haste: float = 0) -> Literal:
+        """Whether a sum reaches a threshold that lies inside its range.
+
+        With `haste`, each column's latest bit is added last, and time after that is worth so many times more.
+        """
         logic, (heap, offset) = self.logic, form.heap()
-        way = self.comparer.cheapest(tuple(map(len, heap)), threshold - offset, form.span(threshold))
+        way = self.comparer.cheapest(tuple(map(len, heap)), threshold - offset, form.span(threshold), haste)
         sign, shift, columns = 1, -offset, len(way.adders)
         if way.inverted:
             sign, shift = -1, offset + sum(len(column) << power for power, column in enumerate(heap))
             heap = [[literal ^ 1 for literal in column] for column in heap]
-        heap = self._shortened(source, heap[: way.top + 1] if way.wraps else heap, columns)
-        wired = reduce_columns(logic, source, Reduction(heap, way.constant, way.adders, way.chains, way.tail))
+        heap = self._shortened(source, heap[: way.top + 1] if way.wraps else heap, columns, haste > 0)
+        plan = way.adders, way.chains, way.tail, way.cuts, way.tail_chains
+        wired = reduce_columns(logic, source, Reduction(heap, way.constant, *plan, waits=haste > 0))
         self._merge_tail(wired, way)
         *totals, carries = wired.heap
         rest = [(bit, 1 << columns) for bit in carries]

@@ -1,6 +1,7 @@
 """What each `--goal` allows the passes to do."""
 
 from dataclasses import dataclass
+from math import inf
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Goal:
     stretch: by what factor joining chains may lengthen the longest path.
     nesting: how many shared adders may follow one another.
     delay_price: the share of a layer's area that a nanosecond of its delay is worth.
+    lateness: how many times the delay of plain Verilog a layer should take at most.
     """
 
     one_chain: bool = False
@@ -22,10 +24,11 @@ class Goal:
     stretch: float = 1.06
     nesting: int = 9
     delay_price: float = 0.012
+    lateness: float = 1.42
 
 
 GOALS = {
-    "area": Goal(piece=7, places_in_a_row=9, ripple_cost=0, stretch=2, delay_price=0),
+    "area": Goal(piece=7, places_in_a_row=9, ripple_cost=0, stretch=2, delay_price=0, lateness=inf),
     "balanced": Goal(),
     "speed": Goal(one_chain=True, ripple_cost=0.5, stretch=1, nesting=1, delay_price=0.1),
 }

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
-from math import gcd
+from math import gcd, inf
 
-from ..netlist import Literal, Word
-from .compress import Compressor
+from ..netlist import Literal, Word, net_of
+from .compress import HASTES, Compressor
 from .jobs import Job
 from .linear import Linear
 from .neurons import Reduced, reduce_neuron
@@ -28,6 +28,7 @@ class Level:
         self.compressor, self.logic, self.sharer = compressor, compressor.logic, sharer
         self._tested: dict[frozenset[tuple[Literal, int]], _Tested] = {}
         self._jobs: list[Job] = []
+        self._deadline = inf
 
     def word(self, source: str, form: Linear, width: int) -> Callable[[], Word]:
         """Ask for the low bits of a sum."""
@@ -62,12 +63,25 @@ class Level:
             else:
                 word = self.word(tested.source, tested.form, tested.form.highest.bit_length())
                 tested.build = cache(partial(self._compare_word, tested.source, word))
+        self._deadline = max(self.logic.arrival) + self.sharer.allowance(self._jobs)
         self.sharer.share(self._jobs)
 
+    def _in_time(self, job: Job) -> Literal:
+        """The smallest comparison that meets the deadline, or else the quickest, which moves the deadline."""
+        finishes = {}
+        for haste in HASTES if self._deadline < inf else ():
+            draft = self.compressor.draft(is_rough=False)
+            result = draft.at_least(job.source, job.form, job.threshold, haste)
+            finishes[haste] = draft.logic.arrival[net_of(result)]
+            if finishes[haste] <= self._deadline:
+                break
+        haste = min(finishes, key=finishes.__getitem__, default=0)
+        self._deadline = max(self._deadline, finishes.get(haste, 0))
+        return self.compressor.at_least(job.source, job.form, job.threshold, haste)
+
     def _build_shared(self, job: Job, neuron: Reduced, _threshold: int) -> Literal:
-        return neuron.around(
-            self.compressor.at_least(job.source, job.form, neuron.threshold), self.logic, job.source
-        )
+        core = self._in_time(job)
+        return neuron.around(core, self.logic, job.source)
 
     def _compare_word(self, source: str, word: Callable[[], Word], threshold: int) -> Literal:
         return self.test_alone(

@@ -61,3 +61,8 @@ def digits(weight: int) -> tuple[tuple[int, int], ...]:
         plus, minus = weight, 0
     signs = ((power, (plus >> power & 1) - (minus >> power & 1)) for power in range(plus.bit_length()))
     return tuple((power, sign) for power, sign in signs if sign)
+
+
+def digit_count(weights: Iterable[int]) -> int:
+    """How many bits a sum with these weights has to add."""
+    return sum(map(len, map(digits, weights)))

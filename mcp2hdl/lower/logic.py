@@ -47,7 +47,7 @@ class Logic:
     """
 
     def __init__(self, target: Target) -> None:
-        self.target, self.is_draft = target, False
+        self.target, self.is_rough = target, False
         self.nodes: list[Node] = []
         self.claims: list[Claim] = []
         self.runs: list[Run] = []
@@ -63,10 +63,13 @@ class Logic:
     def size(self) -> int:
         return len(self.arrival)
 
-    def draft(self) -> "Logic":
-        """One to try things in, which knows when the nets so far arrive."""
+    def draft(self, is_rough: bool) -> "Logic":
+        """One to try things in. A rough one spends no time on polarities, so its timing is only near."""
         draft = Logic(self.target)
-        draft.arrival, draft.is_draft = list(self.arrival), True
+        draft.arrival, draft.is_rough = list(self.arrival), is_rough
+        if not is_rough:
+            draft.polarity, draft.both_ways = dict(self.polarity), set(self.both_ways)
+            draft.read_by_luts = set(self.read_by_luts)
         return draft
 
     def fresh(self, arrival: float) -> Literal:

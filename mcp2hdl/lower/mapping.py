@@ -15,17 +15,30 @@ def _as_tables(adder: Adder) -> list[Table]:
 
 
 def portable_cells(netlist: Netlist) -> Netlist:
-    """Whole adders stay as they are. One with a constant input or an unread output is only gates."""
+    """Whole adders stay as they are. One with a constant input or an unread output is only gates.
+
+    An adder of inverses gives inverses, so in the result only an adder's last input is ever inverted.
+    """
     nodes, read = swept(netlist.nodes, netlist.outputs.values())
     cells: list[Node] = []
+    turned: set[int] = set()
+
+    def wire(literal: Literal) -> Literal:
+        return literal ^ (net_of(literal) in turned)
+
     for node in nodes:
-        if isinstance(node, Adder) and not all(
-            net_of(each) in read and each > 1 for each in node.inputs + node.outputs
-        ):
-            cells += [table for table in _as_tables(node) if net_of(table.outputs[0]) in read]
-        else:
+        if not isinstance(node, Adder):
             cells.append(node)
-    return Netlist(netlist.name, netlist.size, netlist.inputs, netlist.outputs, tuple(cells))
+        elif all(net_of(each) in read and each > 1 for each in node.inputs + node.outputs):
+            turns = sum(wire(each) & 1 for each in node.inputs) > 1
+            inputs = sorted((wire(each) ^ turns for each in node.inputs), key=lambda each: each & 1)
+            cells.append(replace(node, inputs=tuple(inputs)))
+            turned.update(map(net_of, node.outputs) if turns else ())
+        else:
+            cells += [table for table in _as_tables(node) if net_of(table.outputs[0]) in read]
+    outputs = {name: tuple(map(wire, word)) for name, word in netlist.outputs.items()}
+    wired = (cell if isinstance(cell, Adder) else cell.rewired(wire) for cell in cells)
+    return Netlist(netlist.name, netlist.size, netlist.inputs, outputs, tuple(wired))
 
 
 def family_cells(netlist: Netlist, logic: Logic) -> Netlist:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..netlist import FALSE, TRUE, Literal
 from .compress import subset_sums
-from .linear import Linear, digits
+from .linear import Linear, digit_count
 from .logic import Logic
 
 # Wider neurons, and finer weights, almost never have a smaller equal.
@@ -75,7 +75,7 @@ def _shrunk(weights: tuple[int, ...], threshold: int) -> tuple[tuple[int, ...], 
     """The same function with fewer digits in its weights, if rounding at some scale gives one."""
 
     def cost(candidate: tuple[int, ...]) -> tuple[int, int]:
-        return sum(len(digits(weight)) for weight in candidate), sum(candidate)
+        return digit_count(candidate), sum(candidate)
 
     scales = range(1, min(weights[0], _LARGEST_SHRUNK_WEIGHT + 1))
     candidates = {

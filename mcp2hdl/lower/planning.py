@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import groupby
 from typing import Literal
 
 from ..targets import Style, Target
@@ -72,6 +73,17 @@ class Planner:
         is_very_tall = max(heights, default=0) >= _VERY_TALL
         pieces, rest = split(heights, columns, self.goal.piece if is_very_tall else _MOST_ADDERS)
         return sum(self.plan(piece, "totals")[0] for piece in pieces), pieces, rest
+
+    def in_a_row(self, adders: Counts) -> tuple[float, tuple[ChainPlan, ...]]:
+        """At most one adder a column, all on chains: the area, and the chains."""
+        chains, style = [], self.target.styles[0]
+        for count, run in groupby(range(len(adders)), key=adders.__getitem__):
+            columns = list(run) * count
+            for start in range(0, len(columns), _MOST_COLUMNS):
+                chains.append(
+                    _chain_plan(columns[start], (style,) * len(columns[start:][:_MOST_COLUMNS]), ())
+                )
+        return sum(adders) + len(chains) * _ENDS[self.target.ends], tuple(chains)
 
     def _plan(self, adders: tuple[int, ...], ending: Ending) -> tuple[float, tuple[ChainPlan, ...]]:
         """The area, and the chains."""

@@ -10,7 +10,7 @@ from .logic import Bit, Logic
 LAST = 1e9
 """The arrival of a constant, which is best added at the very end."""
 
-_ARRIVAL = attrgetter("arrival")
+ARRIVAL = attrgetter("arrival")
 _LOOK_AHEAD = 24  # how far past the earliest bits to look for the right polarity
 _SLACK = 2  # how many later bits an adder may wait for, to leave those of free polarity to others
 
@@ -30,7 +30,7 @@ class Pools:
             self.owe_one.remove(column)
             self.put(column + 1, bit)
             bit = Bit(bit.literal ^ 1, bit.arrival)
-        insort(self.columns[column], bit, key=_ARRIVAL)
+        insort(self.columns[column], bit, key=ARRIVAL)
 
     def ready_at(self, column: int, count: int) -> float:
         pool = self.columns[column]
@@ -61,7 +61,7 @@ class Pools:
             can_wait = bit.arrival >= LAST and len(pool) > count + others
             return can_wait, found[bit] == 1 - polarity, bit not in early, found[bit] is None
 
-        taken = sorted(sorted(found, key=preference)[:count], key=_ARRIVAL)
+        taken = sorted(sorted(found, key=preference)[:count], key=ARRIVAL)
         for bit in taken:
             self.settle(column, bit, polarity)
         return taken

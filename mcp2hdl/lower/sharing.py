@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from graphlib import TopologicalSorter
-from math import ceil, inf
-from typing import NamedTuple, TypeVar
+from functools import cache, partial
+from itertools import cycle
+from math import ceil, inf, log2, sqrt
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,8 +17,9 @@ from .blocks import Prices, find_blocks
 from .compress import Compressor
 from .goals import Goal
 from .jobs import UNBUILT, Job, SharedSums
-from .linear import Linear, digits
-from .tactics import TACTICS, Tactic
+from .linear import digit_count, digits
+from .tactics import FAST_TACTICS, TACTICS, Tactic
+from .trials import Trial, cheapest_trial
 from .triples import Annealer, Area
 
 T = TypeVar("T")
@@ -28,13 +29,9 @@ _TILE_ROWS, _TILE_COLUMNS = 192, 1024
 _SMALLEST_BLOCK = 6  # smaller ones are left to the search for single adders
 # A larger sum is slow to plan, and costs much the same for each of its bits.
 _MOST_PLANNED_TERMS, _WIDEST_PLANNED = 64, 1 << 10
-_SWEEPS = 24
-_CONTENDERS = 1.1  # a trial so many times larger than the smallest is not worth timing
-
-
-class _Trial(NamedTuple):
-    jobs: list[Job]
-    shared: SharedSums
+_SWEEPS = 12
+_MOST_TRIED_BITS = 20_000  # over all the trials of a layer
+_FEWEST_TIMED = 4  # rows; fewer share too little to be slowed by it
 
 
 class Sharer:
@@ -50,24 +47,38 @@ class Sharer:
         with progress("sharing sums", len(jobs), "sum") as bar:
             for tile in _tiles(jobs, _TILE_ROWS):
                 best = self._search(tile)
-                for job, form in zip(tile, _build_shared(self.compressor, best), strict=True):
+                for job, form in zip(tile, best.build(self.compressor), strict=True):
                     job.form = form
                 bar.update(len(tile))
 
-    def _search(self, jobs: list[Job]) -> _Trial:
+    def _search(self, jobs: list[Job]) -> Trial:
         """Effort beyond the default is spent on area: its trials count only if they are no larger."""
         usual = _trials_worth(jobs)
-        count = ceil(self.effort * usual)
-        best = self._best([self._trial(jobs, seed, _SWEEPS) for seed in range(min(count, usual))])
+        count, tactics = ceil(self.effort * usual), cycle(TACTICS)
+        trial = partial(self._trial, jobs, self.allowance(jobs))
+        cheapest = partial(cheapest_trial, self.goal.delay_price)
+        best = cheapest([trial(next(tactics), seed, _SWEEPS) for seed in range(min(count, usual))])
+        for tactic in FAST_TACTICS if best.deadline < inf else ():
+            if best.usual_delay > best.deadline and tactic not in TACTICS[: min(count, usual)]:
+                best = cheapest([best, trial(tactic, 0, _SWEEPS)])
         for seed in range(usual, count):
-            further = self._trial(jobs, seed, 3 * _SWEEPS)
-            if self._total_area(further) <= self._total_area(best):
-                best = self._best([best, further])
+            further = trial(next(tactics), seed, 3 * _SWEEPS)
+            if further.area <= best.area:
+                best = cheapest([best, further])
         return best
 
-    def _trial(self, originals: list[Job], seed: int, sweeps: int) -> _Trial:
+    def allowance(self, jobs: list[Job]) -> float:
+        """The nanoseconds that these sums may take, by a fit to what plain Verilog takes after routing."""
+        bits = [digit_count(job.form.terms.values()) for job in jobs]
+        if len(jobs) < _FEWEST_TIMED or sum(bits) > _MOST_TRIED_BITS:
+            return inf
+        # A small layer's delay is its widest adder tree and the wires across it. A large one's is all wires.
+        doublings = max(0.4 * log2(max(bits) + 1) + sqrt(sum(bits)) / 31, log2((sum(bits) + 1) / 128))
+        return self.goal.lateness * self.compressor.logic.target.plain_delay * doublings
+
+    def _trial(self, originals: list[Job], deadline: float, tactic: Tactic, seed: int, sweeps: int) -> Trial:
         jobs = [replace(job, form=replace(job.form, terms=dict(job.form.terms))) for job in originals]
-        shared, tactic = SharedSums(), TACTICS[seed % len(TACTICS)]
+        shared = SharedSums()
         bases = derive_from_bases(jobs, shared, tactic)
         blocks = self._share_blocks([*jobs, *bases], shared, tactic, seed)
         annealer = Annealer(
@@ -77,32 +88,10 @@ class Sharer:
         annealer.depth.update((bit, 4) for job in bases for bit in job.bits)
         annealer.run(sweeps, min(tactic.nesting, self.goal.nesting))
         annealer.commit(shared)
-        return _Trial(jobs, shared)
+        return Trial(jobs, shared, self._total_area([*jobs, *shared.jobs]), self.compressor, deadline)
 
-    def _best(self, trials: list[_Trial]) -> _Trial:
-        if len(trials) == 1:
-            return trials[0]
-        areas = [self._total_area(trial) for trial in trials]
-        price = self.goal.delay_price
-        costs = [
-            area * (1 + (price and price * self._delay(trial))) if area <= _CONTENDERS * min(areas) else inf
-            for area, trial in zip(areas, trials, strict=True)
-        ]
-        return trials[costs.index(min(costs))]
-
-    def _delay(self, trial: _Trial) -> float:
-        """Build it in a draft, to see how much later than their inputs its results come."""
-        draft = Compressor(self.compressor.logic.draft(), self.compressor.comparer)
-        start = max(draft.logic.arrival)
-        for job, form in zip(trial.jobs, _build_shared(draft, trial), strict=True):
-            if job.width:
-                draft.word(job.source, form, job.width)
-            else:
-                draft.at_least(job.source, form, job.threshold)
-        return max(draft.logic.arrival) - start
-
-    def _total_area(self, trial: _Trial) -> float:
-        heaps = {job: job.form.heap() for job in [*trial.jobs, *trial.shared.jobs]}
+    def _total_area(self, jobs: list[Job]) -> float:
+        heaps = {job: job.form.heap() for job in jobs}
         return sum(
             self._area(job, constant)(tuple(map(len, heap))) for job, (heap, constant) in heaps.items()
         )
@@ -117,7 +106,7 @@ class Sharer:
         if job.width:
             return lambda heights: compressor.word_area(heights, constant, job.width)
         needed, span = job.threshold - constant, job.form.span(job.threshold)
-        return lambda heights: compressor.comparer.cheapest(heights, needed, span).area
+        return lambda heights: compressor.comparer.cheapest(heights, needed, span, 0).area
 
     def _share_blocks(self, jobs: list[Job], shared: SharedSums, tactic: Tactic, seed: int) -> list[Job]:
         """One search over the digits of the weights, with a row for each power of two in each sum."""
@@ -164,23 +153,8 @@ class Sharer:
 def _trials_worth(jobs: list[Job]) -> int:
     """A small layer is cheap to try again, and its area varies most from one trial to the next."""
     weights = [weight for job in jobs for weight in job.form.terms.values()]
-    bits = sum(len(digits(weight)) for weight in weights)
-    return max(1, min(len(weights) // 100, 10, 20_000 // max(1, bits)))
-
-
-def _build_shared(compressor: Compressor, trial: _Trial) -> list[Linear]:
-    """Returns the jobs' forms, over the bits that were built."""
-    built: dict[Literal, Literal] = {}
-
-    def form_of(job: Job) -> Linear:
-        terms = ((built.get(literal, literal), weight) for literal, weight in job.form.terms.items())
-        return job.form.rewritten(terms, job.form.constant)
-
-    makers = trial.shared.makers
-    needs = {job: [makers[each] for each in job.form.terms if each >= UNBUILT] for job in trial.shared.jobs}
-    for job in TopologicalSorter(needs).static_order():
-        built.update(zip(job.bits, compressor.word(job.source, form_of(job), job.width), strict=True))
-    return [form_of(job) for job in trial.jobs]
+    bits = digit_count(weights)
+    return max(1, min(len(weights) // 100, len(TACTICS), _MOST_TRIED_BITS // max(1, bits)))
 
 
 def _tiles(items: list[T], most: int) -> Iterator[list[T]]:

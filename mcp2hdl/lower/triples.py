@@ -21,6 +21,7 @@ Area = Callable[[Counts], float]
 
 _OUTPUTS = 2 * UNBUILT  # the literals of adders that may yet be taken apart again
 _HEAT = 0.35
+_SECOND_BEST = 0.35  # how often a triple passes over the bit that most columns hold with it
 
 
 @dataclass(eq=False)
@@ -138,23 +139,26 @@ class Annealer:
 
     def _candidates(self, column: _Column, nesting: int) -> Iterator[tuple[float, Word]]:
         """Triples of a column's bits that other columns hold too, with about how many those are."""
-        holders, chance = self.holders, self.rng.random
-        masks = {bit: holders[bit] for bit in column.bits if self.depth[bit & ~1] < nesting}
-        for _ in range(len(masks) // 4 + 1 if len(masks) > 2 else 0):
-            first = [*masks][int(chance() * len(masks))]
-            inputs, common = [first], masks.pop(first) ^ column.flag
+        chance, depth = self.rng.random, self.depth
+        bits = [bit for bit in column.bits if depth[bit & ~1] < nesting]
+        bits.sort(key=lambda _: chance())
+        masks = [self.holders[bit] for bit in bits]
+        for _ in range(min(len(bits) // 4 + 1, len(bits) - 2)):
+            inputs, common = [bits.pop()], masks.pop() ^ column.flag
+            taken = None
             while len(inputs) < 3 and common:
-                _, literal = max(
-                    ((common & mask).bit_count() + 1.5 * chance(), bit)
-                    for bit, mask in masks.items()
-                    if bit not in inputs
-                )
-                inputs.append(literal)
-                common &= masks[literal]
+                counts = [(common & mask).bit_count() for mask in masks]
+                if taken is not None:
+                    counts[taken] = -1
+                most = max(counts)
+                most -= chance() < _SECOND_BEST and most > 1 and most - 1 in counts
+                start = int(chance() * len(counts))
+                taken = ((counts * 2).index(most, start)) % len(counts)
+                inputs.append(bits[taken])
+                common &= masks[taken]
             if common:
-                yield common.bit_count() + chance(), tuple(sorted(each ^ min(inputs) & 1 for each in inputs))
-            if len(masks) < 3:
-                break
+                a, b, c = sorted(inputs)
+                yield common.bit_count() + chance(), (a & ~1, b ^ a & 1, c ^ a & 1)
 
     def _holding(self, inputs: Word) -> Iterator[tuple[_Column, int]]:
         mask = self.holders[inputs[0]] & self.holders[inputs[1]] & self.holders[inputs[2]]

@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from ..diagnostics import printable
+
 _WIDTH = 100
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
@@ -19,9 +21,7 @@ def key_text(key: str) -> str:
 
 
 def comment_lines(text: str) -> list[str]:
-    return [
-        f"# {''.join(c if c.isprintable() else ' ' for c in line)}".rstrip() for line in text.splitlines()
-    ]
+    return [f"# {printable(line)}".rstrip() for line in text.splitlines()]
 
 
 def inline(value: Any) -> str:

@@ -4,6 +4,8 @@ import unicodedata
 from html import escape
 from importlib.resources import files
 
+from ..diagnostics import printable
+
 _LONGEST_NAME = 26
 _CHARACTER_WIDTH = 8.5
 
@@ -14,7 +16,7 @@ def web_source(name: str) -> str:
 
 def plain(words: object) -> str:
     """XML has no way to hold a control character."""
-    return escape("".join(char if char.isprintable() else " " for char in str(words)))
+    return escape(printable(words))
 
 
 def tag(name: str, content: str = "", **attributes: object) -> str:

@@ -7,10 +7,18 @@ import pytest
 
 from benchmarks.workloads import at_least, random_network, read_workload
 from mcp2hdl import Circuit, Layer, Neuron, Options, Trace, evaluate
-from mcp2hdl.lower import area, lower
+from mcp2hdl.lower import area, level, lower
+from mcp2hdl.lower.bases import derive_from_bases
+from mcp2hdl.lower.compress import HASTES
 from mcp2hdl.lower.flatten import levels
+from mcp2hdl.lower.jobs import Job, SharedSums
+from mcp2hdl.lower.joining import _Stage
+from mcp2hdl.lower.linear import Linear
+from mcp2hdl.lower.sharing import Sharer
+from mcp2hdl.lower.tactics import TACTICS
 from mcp2hdl.netlist import Adder, Table
 from mcp2hdl.options import GOALS, TARGET_NAMES
+from mcp2hdl.targets import TARGETS
 from tests.netlist_model import run_netlist
 from tests.random_circuits import random_circuit, random_inputs
 
@@ -29,6 +37,10 @@ def assert_right(circuit, options, inputs=None):
 
 def neuron(weights, threshold):
     return Circuit("top", {"x": len(weights)}, ["y"], [Neuron("y", {"x": weights}, threshold=threshold)])
+
+
+def longest_path(hardware):
+    return max(_Stage(list(hardware.cells.nodes), TARGETS["ecp5"]).to_go.values())
 
 
 def adders(hardware):
@@ -125,7 +137,39 @@ def test_layers_take_about_half_the_best_peer_s_cells(outside, family, peers):
 def test_an_ice40_guest_lut_never_waits_for_its_host_chain():
     """Yosys would take that for a loop."""
     cells = lower(random_network("test", (90, 22, 5), 0.7).circuit(), Options("ice40", effort=0.1)).cells
-    level = {node.outputs[0]: depth for depth, nodes in enumerate(levels(cells.nodes)) for node in nodes}
+    depth_of = {node.outputs[0]: depth for depth, nodes in enumerate(levels(cells.nodes)) for node in nodes}
     hosts = [node for node in cells.nodes if getattr(node, "guest", 0)]
     assert len(hosts) > 50
-    assert all(level[host.guest] <= level[host.outputs[0]] for host in hosts)
+    assert all(depth_of[host.guest] <= depth_of[host.outputs[0]] for host in hosts)
+
+
+@pytest.mark.parametrize("target", TARGET_NAMES)
+@pytest.mark.parametrize(("sizes", "largest"), [((40, 12), 1), ((150, 5), 1), ((24, 8), 7), ((9, 6), 2**70)])
+def test_sums_that_all_miss_their_deadline_are_still_right(monkeypatch, target, sizes, largest):
+    monkeypatch.setattr(Sharer, "allowance", lambda *_: 0)
+    rng = np.random.default_rng(0)
+    signs = rng.choice([-1, 1], sizes[::-1]).astype(object)
+    weights = signs * (largest - 2 * rng.integers(0, min(largest + 1, 8) // 2, signs.shape).astype(object))
+    layer = Layer("y", "x", weights, weights.sum(axis=1) // 2 + rng.integers(-3, 4, len(weights)))
+    for haste in HASTES[1:]:
+        monkeypatch.setattr(level, "HASTES", (haste,))
+        assert_right(Circuit("top", {"x": sizes[0]}, ["y"], [layer]), Options(target, effort=0.1))
+
+
+def test_a_deadline_shortens_a_dense_layer_for_little_area(monkeypatch):
+    circuit = random_network("test", (64, 24)).circuit()
+    timed = lower(circuit, Options("ecp5"))
+    monkeypatch.setattr(Sharer, "allowance", lambda *_: float("inf"))
+    free = lower(circuit, Options("ecp5"))
+    assert longest_path(timed) < 0.95 * longest_path(free)
+    assert area(timed) < 1.12 * area(free)
+
+
+def test_bases_are_left_out_where_they_save_little():
+    def bases(density):
+        weights = random_network("test", (64, 32), density).layers[0][0]
+        jobs = [Job("y", Linear.of(zip(range(2, 130, 2), row, strict=True))) for row in weights.tolist()]
+        return derive_from_bases(jobs, SharedSums(), TACTICS[0])
+
+    assert bases(0.95)
+    assert not bases(0.6)
