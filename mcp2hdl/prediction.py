@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from .circuit import Circuit
-from .diagnostics import HardwareError, InputError, counted, log
+from .diagnostics import HardwareError, InputError, counted, log, printable
 from .encoder import ColumnKey, Encoder
 from .encoder.cells import is_number
-from .learning.confusion import Score, printable
+from .learning.confusion import Score
 from .loading import Source, load
 from .options import Options
 from .reference import evaluate

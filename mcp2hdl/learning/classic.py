@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..circuit import Circuit
-from ..diagnostics import InputError
+from ..diagnostics import InputError, printable
 from ..encoder import ColumnKey, Cuts, read_table
 from ..spec import Spec
 from .assembly import Frame
-from .confusion import printable
 from .dataset import Dataset, from_arrays
 from .model import Feature, Model, values_of
 from .results import Fit

@@ -6,15 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..diagnostics import printable
 from ..encoder import Column, Label
 from ..encoder.columns import Indices
 
 _LARGEST_MATRIX = 30
-
-
-def printable(value: object) -> str:
-    """Users' text on one line, with nothing that a terminal would obey."""
-    return "".join(char if char.isprintable() else " " for char in str(value))
 
 
 def aligned(rows: Sequence[Sequence[object]]) -> str:

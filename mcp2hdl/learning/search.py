@@ -164,12 +164,13 @@ class Search:
             else:
                 too_large = self._outpriced(tried, ceiling, bound) or self._outrun(tried)
             perfect = last.accuracy == 1 and self.validation.scouts_suffice
-            if too_large or perfect or self._stalled(tried, _PATIENCE + bound):
+            if too_large or perfect or self._stalled(tried, ceiling, bound):
                 break
         self.candidates += tried
 
-    def _stalled(self, tried: list[Candidate], patience: int) -> bool:
+    def _stalled(self, tried: list[Candidate], ceiling: float, bound: bool) -> bool:
         best, last = max(tried, key=self._worth), tried[-1]
+        patience = _PATIENCE + bound + 2 * (best.merit < ceiling - _SHORTFALL)
         waited = last.place - best.place >= patience * self.steps_per_halving
         overfitted = last.luts > _LARGE and last.merit < best.merit - 0.007
         return (waited or overfitted) and last.luts > min(3 * best.luts + 8, 1.3 * best.luts + 200)
@@ -184,12 +185,14 @@ class Search:
         ) < record
 
     def _outrun(self, tried: list[Candidate]) -> bool:
-        """Whether another family is out of reach even at the recent pace, which seldom lasts."""
+        """Whether another family is ahead, and out of reach even at the recent pace, which seldom lasts."""
         last, record = tried[-1], max(map(self._worth, self.candidates), default=0)
         smaller = [each for each in tried if 0 < 2.5 * each.luts <= last.luts]
         if last.luts <= 1.5 * _TINY or not smaller:
             return False
         merit = max(each.merit for each in tried)
+        if not any(each.luts <= last.luts and each.merit > merit for each in self.candidates):
+            return False
         pace = (merit - smaller[-1].merit) / math.log2(last.luts / smaller[-1].luts)
         doubt = self.validation.noise(self.validation.scouts) / 2
         hope = merit + doubt + _DOUBLINGS_AHEAD * pace

@@ -17,7 +17,7 @@ from .teacher import Committee, Regression, best_blend
 from .variables import Codes
 
 _FOLDS = 5
-_ENOUGH_HELD_ROWS = 1000
+_ENOUGH_HELD_ROWS = 1400
 _SCOUTED_ROWS = 200
 _CLASS_FITS = 20
 _MOST_VARIABLES = 400
@@ -156,7 +156,7 @@ class Validation:
         """
         wrong, regret = np.sum(mistakes, axis=0)
         count, total, missed = self._on_first(len(mistakes))
-        trust = min(0.8 if self.rows.leave_gaps else 0.5, 1000 / count)
+        trust = min(0.7 if self.rows.leave_gaps else 0.5, 1000 / count)
         expected = wrong + self.holds_back * trust * (missed + regret - wrong)
         # A model that beats the committee beyond doubt is judged by the labels.
         proven = wrong + np.sqrt((missed + wrong) * total / count) / 2

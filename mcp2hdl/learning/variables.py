@@ -112,6 +112,7 @@ def fixed_point(column: Column, span: tuple[float, float], bits: int | None) -> 
         bits = min(max(DEFAULT_BITS, math.ceil(math.log2(length) - math.log2(gap))), _WIDEST)
     step: float
     if (numbers == np.floor(numbers)).all() and length < 2**bits:
+        lowest = math.ceil(lowest)
         if (whole := np.ptp(numbers)) < 2 ** int(length).bit_length():
             lowest, length = numbers.min(), whole
         # A count such as 0 to 16 saturates at 15 rather than take a bit for one value.

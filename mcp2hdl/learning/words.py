@@ -1,10 +1,9 @@
 """The learned rule in words."""
 
-from ..diagnostics import counted
+from ..diagnostics import counted, printable
 from ..encoder import Categories, Cuts, IsMissing
 from ..encoder.columns import column_name
 from .assembly import Frame
-from .confusion import printable
 from .model import Feature, Model, Term
 
 _LINES = 60
