@@ -1,10 +1,9 @@
 """Accuracy and area of `learn`, beside logistic regression and its route to hardware."""
 
 import logging
+import re
 import tempfile
 import time
-import tracemalloc
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks import learning_peer as peer
+from benchmarks.pages import DOCS, publish, table
+from benchmarks.speed import COMMAND, measured
 from mcp2hdl import Options, learn, to_verilog
 from mcp2hdl.learning.dataset import from_arrays, split
 
@@ -25,33 +26,39 @@ Case = tuple[str, pd.DataFrame, np.ndarray, dict[str, Any]]
 
 _QUICK = ("breast_cancer", "wine", "iris")
 _LABEL_FIRST = ("house-votes-84",)
+_WITH_HEADER = ("optdigits",)
 _ID_FIRST = ("breast-cancer-wisconsin",)
 
 
 def _case(name: str) -> Case:
     """One of scikit-learn's tables, or a file without a header whose last column is the label."""
+    name, _, limit = name.partition("@")
     source, _, hidden = name.partition("+")
-    choices = {"hidden": int(hidden)} if hidden else {}
+    choices = {key: int(value) for key, value in (("hidden", hidden), ("max_luts", limit)) if value}
+    title = Path(source).stem + "".join(f", `--{key.replace('_', '-')} {n}`" for key, n in choices.items())
     if not Path(source).is_file():
         rows, labels = getattr(datasets, f"load_{source}")(return_X_y=True, as_frame=True)
-        return name, rows, labels.to_numpy(), choices
-    stem, table = Path(source).stem, pd.read_csv(source, header=None, na_values="?", skipinitialspace=True)
-    labels = table.pop(table.columns[0 if stem in _LABEL_FIRST else -1])
-    rows = table.iloc[:, int(stem in _ID_FIRST) :].add_prefix("c")
-    return stem + f"+{hidden}" * bool(hidden), rows, pd.factorize(labels, sort=True)[0], choices
+        return title, rows, labels.to_numpy(), choices
+    stem = Path(source).stem
+    cells = pd.read_csv(
+        source, header=None, skiprows=int(stem in _WITH_HEADER), na_values="?", skipinitialspace=True
+    )
+    labels = cells.pop(cells.columns[0 if stem in _LABEL_FIRST else -1])
+    rows = cells.iloc[:, int(stem in _ID_FIRST) :].add_prefix("c")
+    return title, rows, pd.factorize(labels, sort=True)[0], choices
 
 
-def _measure(case: Case, splits: int, with_peer: bool) -> list[str]:
+def _measure(case: Case, splits: int, with_peer: bool) -> list[list[str]]:
     name, rows, labels, choices = case
     numbers, models, figures, tried = pd.get_dummies(rows).to_numpy(float), [], [], []
     for seed in range(splits):
         train, test = split(labels, 0.2, seed)
         start = time.process_time()
-        table = rows.assign(label=labels)
+        labelled = rows.assign(label=labels)
         learned = learn(
-            table.iloc[train],
+            labelled.iloc[train],
             "label",
-            test=table.iloc[test],
+            test=labelled.iloc[test],
             seed=seed,
             raw_inputs=True,
             target="ice40",
@@ -65,42 +72,35 @@ def _measure(case: Case, splits: int, with_peer: bool) -> list[str]:
         figures.append((learned.test.baseline, reference, learned.test.accuracy, learned.luts, seconds))
         if with_peer:
             data = from_arrays(rows, labels)
-            tried.append(peer.quantisations(data.select(train), data.select(test)))
+            tried.append(
+                [peer.quantisations(data.select(train), data.select(test), each) for each in (False, True)]
+            )
     baseline, reference, accuracy, luts, seconds = np.mean(figures, axis=0)
     line = [name, f"{baseline:.1%}", f"{reference:.1%}", f"{accuracy:.1%}", f"{luts:,.0f}", f"{seconds:.1f}"]
-    if with_peer:
-        typical = int(abs(np.array(figures)[:, 3] - luts).argmin())
-        ours = peer.ice40_cells(to_verilog(models[typical], Options(target="ice40")), "classifier", [True])
-        widths, held = peer.fewest_bits(tried, accuracy)
-        theirs = peer.peer_cells(tried[typical][widths][0])
-        line += [
-            f"{ours:,}",
-            f"{widths[0]}, {widths[1]}",
-            f"{held:.1%}",
-            f"{theirs:,}",
-            f"{ours / theirs:.2f}",
-        ]
-    return line
+    if not with_peer:
+        return [line]
+    typical, lines = int(abs(np.array(figures)[:, 3] - luts).argmin()), []
+    ours = peer.ice40_cells(to_verilog(models[typical], Options(target="ice40")), "classifier", [True])
+    for ranges, by_split in zip(("usual", "narrowed"), zip(*tried, strict=True), strict=True):
+        widths, held = peer.fewest_bits(by_split, accuracy)
+        theirs = peer.peer_cells(by_split[typical][widths][0])
+        sizes = f"{widths[0]}, {widths[1]}", f"{held:.1%}", f"{theirs:,}", f"{ours / theirs:.2f}"
+        lines.append([*line, f"{ours:,}", ranges, *sizes])
+    return lines
 
 
-def _large_table() -> Iterator[str]:
-    """From a CSV file. Memory is the peak of what Python and NumPy allocate, in a run of its own."""
-    yield "| rows of 100 columns | CPU seconds | memory, MB | accuracy | LUTs |\n|--:|--:|--:|--:|--:|"
+def _large_table() -> str:
+    """The whole command, on a CSV file."""
     rows, labels = datasets.make_classification(100_000, 100, n_informative=20, random_state=0)
+    cells, lines = pd.DataFrame(rows).add_prefix("c").assign(label=labels).round(4), []
     for count in 10_000, 100_000:
         with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "large.csv")
-            pd.DataFrame(rows).add_prefix("c").assign(label=labels)[:count].round(4).to_csv(file, index=False)
-            start = time.process_time()
-            learned = learn(file, "label")
-            seconds = time.process_time() - start
-            tracemalloc.start()
-            learn(file, "label")
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-        assert learned.test is not None
-        result = f"{learned.test.accuracy:.1%} | {learned.luts:,}"
-        yield f"| {count:,} | {seconds:.0f} | {peak / 1e6:.0f} | {result} |"
+            cells[:count].to_csv(Path(folder, "large.csv"), index=False)
+            words = [*COMMAND, "learn", "large.csv", "--label", "label"]
+            seconds, megabytes, printed = measured(words, Path(folder))
+        ((luts, accuracy),) = re.findall(r"Area: ([\d,]+).*Held out: .*?\((.*?)\)", printed, re.DOTALL)
+        lines.append([f"{count:,}", f"{seconds:.0f}", f"{megabytes:,.0f}", accuracy, luts])
+    return table(["rows", "CPU seconds", "peak memory, MB", "held-out accuracy", "LUTs"], lines)
 
 
 @click.command()
@@ -110,22 +110,30 @@ def _large_table() -> Iterator[str]:
 )
 @click.option("--peer", "with_peer", is_flag=True, help="Also synthesise ours and alkaid's.")
 @click.option("--large", is_flag=True, help="Time a generated table of 100,000 rows instead.")
-def main(names: tuple[str, ...], splits: int, with_peer: bool, large: bool) -> None:
+@click.option("--docs", is_flag=True, help="Write the result of --large into the docs.")
+def main(names: tuple[str, ...], splits: int, with_peer: bool, large: bool, docs: bool) -> None:
     """Learn each table, and print means over the splits.
 
     A name is one of scikit-learn's tables (breast_cancer, digits, iris, wine), or a CSV file with no header
-    and the label last. NAME+32 asks for 32 hidden neurons.
+    and the label last. NAME+32 asks for 32 hidden neurons, and NAME@50 for at most 50 LUTs.
     """
     logging.disable(logging.WARNING)
     if large:
-        for line in _large_table():
-            click.echo(line)
+        publish({"Large tables": _large_table()}, DOCS / "learning-figures.md" if docs else None)
         return
     heads = ["table", "majority", "logistic regression", "mcp2hdl", "LUTs", "CPU seconds"]
-    heads += ["our cells", "peer's bits", "peer's accuracy", "peer's cells", "ratio"] * with_peer
+    heads += [
+        "our cells",
+        "peer's ranges",
+        "peer's bits",
+        "peer's accuracy",
+        "peer's cells",
+        "ratio",
+    ] * with_peer
     click.echo(f"| {' | '.join(heads)} |\n|---{'|--:' * (len(heads) - 1)}|")
     for name in names or _QUICK:
-        click.echo(f"| {' | '.join(_measure(_case(name), splits, with_peer))} |")
+        for line in _measure(_case(name), splits, with_peer):
+            click.echo(f"| {' | '.join(line)} |")
 
 
 if __name__ == "__main__":

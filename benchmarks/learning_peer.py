@@ -14,8 +14,10 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.measure import remembered
 from mcp2hdl.fpga.routing import logic_cells
 from mcp2hdl.fpga.synthesis import synthesise
+from mcp2hdl.learning import Settings
 from mcp2hdl.learning.cost import signed_digits
 from mcp2hdl.learning.dataset import Dataset
+from mcp2hdl.learning.focus import focused_rows
 from mcp2hdl.learning.screening import useful_columns
 from mcp2hdl.learning.variables import codes_of, variables_of
 
@@ -45,13 +47,16 @@ class Quantised:
 Tried = dict[tuple[int, int], tuple[Quantised, float]]
 
 
-def quantisations(training: Dataset, testing: Dataset) -> Tried:
+def quantisations(training: Dataset, testing: Dataset, narrowed: bool) -> Tried:
     """A model and its test accuracy for each width of inputs and of weights.
 
-    The inputs are the top bits of our own fixed-point numbers, so that they cost no comparators, and the
-    regression is fitted again for each width.
+    The inputs are the top bits of our own fixed-point numbers, so that they cost no comparators: over each
+    column's usual range, or over the `narrowed` one that `learn` finds. Each width has its own fit.
     """
-    variables = variables_of(training, useful_columns(training.table, training.table, ()), None)
+    keys = useful_columns(training.table, training.table, ())
+    variables = (
+        focused_rows(training, keys, Settings()).variables if narrowed else variables_of(training, keys, None)
+    )
     codes, test_codes = codes_of(variables, training.table), codes_of(variables, testing.table)
     widths, tried = np.array([variable.shape.bits for variable in variables]), {}
     for input_bits in (each for each in _INPUT_BITS if each <= widths.max()):

@@ -55,10 +55,9 @@ class Search:
         self.rows, self.settings, self.bar = rows, settings, bar
         self.validation = Validation(rows)
         shares = np.bincount(rows.targets, rows.weights) / rows.weights.sum()
-        # A point of accuracy is worth more where errors are rare, but a gain of under one row is no gain.
-        rarity = math.sqrt(max(0.02, self.validation.error_rate) / 0.1)
-        one_row = 1 / len(rows) / GAIN_PER_DOUBLING
-        self.strictness = min(1, (1 - shares.max()) / 0.35, max(rarity, one_row))
+        # A point of accuracy is worth more where errors are rare.
+        errors = max(0.02, self.validation.error_rate)
+        self.strictness = min(1, (1 - shares.max()) / 0.35, math.sqrt(errors / 0.1))
         self.strictness *= 0.1 if settings.max_luts else 1
         entropy = -(shares * np.log(shares.clip(1e-12))).sum()
         self.steps_per_halving = 1 if rows.classes <= _FEW_CLASSES else 2 / 3
