@@ -1,7 +1,7 @@
 """Import every PLA, BLIF and .bench file under a folder, and have ABC judge the Verilog built from it.
 
 \b
-  python -m benchmarks.import_logic FOLDER
+  python -m benchmarks.import_logic FOLDER --docs
   python -m benchmarks.import_logic FOLDER --no-verilog
 
 Needs yosys and yosys-abc on PATH. Times are CPU seconds.
@@ -17,6 +17,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks.pages import DOCS, publish, table
 from mcp2hdl import Circuit, build, import_file
 
 SUFFIXES = (".pla", ".blif", ".bench")
@@ -76,10 +77,9 @@ def judge(source: Path, circuit: Circuit, folder: Path, seconds: int = 20) -> st
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--verilog/--no-verilog", default=True, help="Build each result and give it to ABC.")
-def main(folder: Path, verilog: bool) -> None:
-    print("| file | gates | levels | ABC's ANDs | neurons | levels | seconds | own check | ABC |")
-    print("|---|--:|--:|--:|--:|--:|--:|---|---|")
-    ratios, verdicts = [], []
+@click.option("--docs", is_flag=True, help="Write the results into the docs.")
+def main(folder: Path, verilog: bool, docs: bool) -> None:
+    rows, ratios = [], []
     for source in sorted(each for each in folder.rglob("*") if each.suffix in SUFFIXES):
         start = time.process_time()
         result = import_file(source)
@@ -88,17 +88,17 @@ def main(folder: Path, verilog: bool) -> None:
         if ands:
             ratios.append(max(1, figures["neurons"]) / ands)
         with tempfile.TemporaryDirectory() as scratch:
-            verdicts += [
-                result.check.strength,
-                judge(source, result.spec.circuit, Path(scratch)) if verilog else "",
-            ]
+            verdict = judge(source, result.spec.circuit, Path(scratch)) if verilog else ""
         counts = figures["gates"], figures["gate_levels"], ands, figures["neurons"], figures["neuron_levels"]
-        cells = [source.name, *("" if each is None else f"{each:,}" for each in counts), f"{seconds:.1f}"]
-        print(f"| {' | '.join(cells + verdicts[-2:])} |", flush=True)
+        cells = ("" if each is None else f"{each:,}" for each in counts)
+        rows.append([source.name, *cells, f"{seconds:.1f}", result.check.strength, verdict])
+        click.echo(" ".join(rows[-1]), err=True)
+    header = ["file", "gates", "levels", "ABC's ANDs", "neurons", "levels", "seconds", "own check", "ABC"]
+    publish({"Public netlists": table(header, rows)}, DOCS / "import-logic.md" if docs else None)
     if ratios:
         mean = statistics.geometric_mean(ratios)
-        print(f"\nNeurons per AND node, geometric mean of {len(ratios)} netlists: {mean:.2f}")
-    if {"failed", "DIFFERENT"} & set(verdicts):
+        print(f"Neurons per AND node, geometric mean of {len(ratios)} netlists: {mean:.2f}")
+    if {"failed", "DIFFERENT"} & {cell for row in rows for cell in row[-2:]}:
         raise click.ClickException("a result differs from its source")
 
 

@@ -2,7 +2,7 @@
 
 \b
   python -m benchmarks.import_networks FOLDER
-  python -m benchmarks.import_networks FOLDER TFC_1W1A TFC_1W2A
+  python -m benchmarks.import_networks FOLDER TFC_1W1A TFC_1W2A --docs
 
 FOLDER holds, at any depth, the networks and MNIST's t10k-*-ubyte.gz. Needs `pip install qonnx`.
 Times are CPU seconds, with those of child processes.
@@ -17,6 +17,7 @@ from pathlib import Path
 import click
 import numpy as np
 
+from benchmarks.pages import DOCS, publish, table
 from mcp2hdl import Simulation, build, import_file, predict
 
 
@@ -43,7 +44,8 @@ def graph_classes(path: Path, images: np.ndarray) -> np.ndarray:
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("names", nargs=-1)
-def main(folder: Path, names: tuple[str, ...]) -> None:
+@click.option("--docs", is_flag=True, help="Write the results into the docs.")
+def main(folder: Path, names: tuple[str, ...], docs: bool) -> None:
     def find(name: str) -> Path:
         if (path := next(folder.rglob(name), None)) is None:
             raise click.ClickException(f"there is no {name} under {folder}")
@@ -54,10 +56,7 @@ def main(folder: Path, names: tuple[str, ...]) -> None:
         for part, header in (("images-idx3", 16), ("labels-idx1", 8))
     )
     images = pixels.reshape(-1, 1, 28, 28) / np.float32(255)
-    print(
-        "| network | right | reference equals graph | Verilog equals graph | import, s | build and check, s |"
-    )
-    print("|---|--:|--:|--:|--:|--:|")
+    results = []
     for name in names or ("TFC_1W1A",):
         expected = graph_classes(path := find(f"{name}.onnx"), images)
         with tempfile.TemporaryDirectory() as scratch:
@@ -74,9 +73,11 @@ def main(folder: Path, names: tuple[str, ...]) -> None:
                 predict(spec, images, run=lambda _, rows, at=hardware: at.run(rows)),
             )
         counts = [(answers[1] == labels).sum(), *((each == expected).sum() for each in answers)]
-        cells = [name, *(f"{each:,}" for each in counts), *(f"{each:.0f}" for each in np.diff(times))]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        results.append([name, *(f"{each:,}" for each in counts), *(f"{each:.0f}" for each in np.diff(times))])
         click.echo(built.verdict, err=True)
+    header = ["network", "right", "reference equals graph", "Verilog equals graph"]
+    text = table([*header, "import, s", "build and check, s"], results)
+    publish({"Measured": text}, DOCS / "import-networks.md" if docs else None)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from ..spec import check_replaceable, save
 from .formats import read_logic
 from .formats.expression import read_expressions
 from .lines import Text
-from .logic_import import import_logic
+from .logic import import_logic
 from .result import Check, Finding, Imported
 
 __all__ = ["Check", "Finding", "Imported", "import_expression", "import_file", "looks_like_expression"]

@@ -11,6 +11,8 @@ from ..files import located, read_text
 
 _MAX_FILE_BYTES = 64 << 20
 _MAX_LINES = 2_000_000
+MAX_LINE_LENGTH = 2_000_000
+TOO_LONG = f"the line has more characters than the limit of {MAX_LINE_LENGTH:,}"
 
 
 class Line(NamedTuple):
@@ -48,10 +50,13 @@ class Text(NamedTuple):
         return cls(path, content)
 
     def lines(self) -> Iterator[Line]:
-        return (Line(self.file, number, line) for number, line in enumerate(self.content.split("\n"), 1))
+        for number, text in enumerate(self.content.split("\n"), 1):
+            if len(text) > MAX_LINE_LENGTH:
+                Line(self.file, number).fail(TOO_LONG)
+            yield Line(self.file, number, text)
 
-    def limit(self, start: str, most: int, things: str) -> None:
-        """Refuse too many lines that start with this pattern, in far less time than parsing them takes."""
-        if past := next(islice(re.finditer(f"\n{start}", self.content), most, None), None):
+    def limit(self, pattern: str, most: int, things: str) -> None:
+        """Refuse too many matches of a pattern, in far less time than parsing them takes."""
+        if past := next(islice(re.finditer(pattern, self.content), most, None), None):
             line = Line(self.file, self.content.count("\n", 0, past.end()) + 1)
             line.fail(f"there are more {things} than the limit of {most:,}")

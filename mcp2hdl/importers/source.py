@@ -11,6 +11,7 @@ from .lines import Line
 MAX_GATES = 200_000
 MAX_PORT_BITS = 20_000
 _MAX_PINS = 4_000_000
+MAX_CUBES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Logic:
     _listed: dict[str, Line] = field(default_factory=dict)
     _port_bits: int = 0
     _pins: int = 0
+    _cubes: int = 0
 
     @property
     def input_nets(self) -> list[str]:
@@ -72,6 +74,16 @@ class Logic:
     @property
     def output_nets(self) -> list[str]:
         return [net for port, width in self.outputs.items() for net in bits_of(port, width)]
+
+    @property
+    def source_nets(self) -> list[str]:
+        """What the gates start from: the inputs, and then the latches."""
+        return [*self.input_nets, *self.latches]
+
+    @property
+    def target_nets(self) -> list[str]:
+        """What the gates are for: the outputs, and then what each latch reads."""
+        return [*self.output_nets, *(latch.input for latch in self.latches.values())]
 
     def rows_of(self, net: str) -> Gate:
         """A table's output as a gate over all inputs, even where it is just one of them."""
@@ -104,12 +116,15 @@ class Logic:
         if isinstance(driver, Gate):
             self.gates[net] = driver
             self._pins += len(driver.inputs)
+            self._cubes += len(driver.cubes or ())
         else:
             self.latches[net] = driver
         if len(self.gates) + len(self.latches) > MAX_GATES:
             line.fail(f"there are more gates than the limit of {MAX_GATES:,}")
         if self._pins > _MAX_PINS:
             line.fail(f"the gates have more inputs in all than the limit of {_MAX_PINS:,}")
+        if self._cubes > MAX_CUBES:
+            line.fail(f"the gates and outputs have more rows in all than the limit of {MAX_CUBES:,}")
         return net
 
     def add_implied(self, constants: Mapping[str, bool]) -> None:

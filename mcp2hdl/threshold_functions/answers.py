@@ -17,19 +17,13 @@ class Weights:
     threshold: int
     is_smallest: bool = True
 
-    def inverted(self) -> "Weights":
-        return Weights(tuple(-weight for weight in self.weights), 1 - self.threshold, self.is_smallest)
-
     def inequality(self, names: Sequence[str]) -> str:
         """Such as "3d + a - b >= 3", the heaviest input first."""
         text = ""
         for weight, name in sorted(zip(self.weights, names, strict=True), key=lambda term: -abs(term[0])):
             if weight:
-                factor = (
-                    ""
-                    if abs(weight) == 1
-                    else f"{abs(weight)}{'' if name.isalpha() and len(name) == 1 else '*'}"
-                )
+                times = "" if name.isalpha() and len(name) == 1 else "*"
+                factor = "" if abs(weight) == 1 else f"{abs(weight)}{times}"
                 text += f" {'+' if weight > 0 else '-'} {factor}{name}"
         text = "-" + text[3:] if text.startswith(" -") else text[3:]
         return f"{text or 0} >= {self.threshold}"

@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pytest
 
@@ -91,9 +89,6 @@ def test_a_contradiction_that_takes_more_than_two_pairs():
 def test_an_inequality_reads_as_in_a_book():
     assert Weights((1, -1, 0, 3), 3).inequality(["a", "b", "c", "d"]) == "3d + a - b >= 3"
     assert Weights((-2,), -1).inequality(["7GAT"]) == "-2*7GAT >= -1"
-    for row in itertools.product((0, 1), repeat=2):
-        inverse = Weights((2, -1), 1).inverted()
-        assert (np.dot(row, inverse.weights) >= inverse.threshold) != (np.dot(row, (2, -1)) >= 1)
 
 
 @pytest.mark.parametrize("seed", range(60))

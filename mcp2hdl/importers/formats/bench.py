@@ -1,8 +1,12 @@
 """ISCAS .bench netlists, with the flip-flops of ISCAS'89 and the LUTs and constants that ABC writes."""
 
 import re
+from functools import cache
+
+import numpy as np
 
 from ...diagnostics import counted, suggestion
+from ...threshold_functions import rows_of
 from ..lines import Line, Text
 from ..source import MAX_GATES, Gate, Latch, Logic
 
@@ -24,7 +28,7 @@ _MAX_LUT_INPUTS = 15
 
 
 def read_bench(text: Text) -> Logic:
-    text.limit(r"[^#=\n]*=", MAX_GATES, "gates")
+    text.limit(r"\n[^#=\n]*=", MAX_GATES, "gates")
     logic = Logic(text.file)
     for line in text.lines():
         if port := _PORT.fullmatch(line.code):
@@ -38,6 +42,12 @@ def read_bench(text: Text) -> Logic:
     return logic.finish()
 
 
+@cache
+def _cubes(size: int) -> np.ndarray:
+    """Each row of a LUT, whose first input is the lowest bit."""
+    return np.array([f"{row | 1 << size:b}"[:0:-1] for row in range(1 << size)], object)
+
+
 def _driver(kind: str, table: str | None, inputs: tuple[str, ...], line: Line) -> Gate | Latch:
     if (kind == "LUT") != (table is not None):
         line.fail("a LUT, and no other gate, has a table: y = LUT 0x8 (a, b)")
@@ -47,8 +57,8 @@ def _driver(kind: str, table: str | None, inputs: tuple[str, ...], line: Line) -
             line.fail(
                 f"the table does not fit {counted(len(inputs), 'input')}; a LUT has up to {_MAX_LUT_INPUTS}"
             )
-        firing = (row for row, bit in enumerate(reversed(f"{rows:b}")) if bit == "1")
-        return Gate(inputs, tuple(f"{row | 1 << len(inputs):b}"[:0:-1] for row in firing))
+        fires = rows_of(rows, len(inputs))
+        return Gate(inputs, tuple(_cubes(len(inputs))[fires]))
     if kind in _ANY_WIDTH:
         if not inputs:
             line.fail(f"{kind} needs at least one input")

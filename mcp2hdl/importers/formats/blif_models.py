@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ...diagnostics import counted, suggestion
 from ..folders import file_within
-from ..lines import Line, Text
-from ..source import MAX_GATES, Gate
+from ..lines import MAX_LINE_LENGTH, TOO_LONG, Line, Text
+from ..source import MAX_GATES, MAX_PORT_BITS, Gate
 
 # Timing, area and annotations, from the 1992 specification, SIS, ABC and Yosys.
 _IGNORED = frozenset(
@@ -79,8 +79,12 @@ def _statements(text: Text) -> Iterator[tuple[list[str], Line, list[Line]]]:
     """Each keyword's words and line, with the lines up to the next keyword."""
     statement: tuple[list[str], Line, list[Line]] | None = None
     held: list[Line] = []
+    length = 0
     for line in chain(text.lines(), [Line(text.file, text="")]):
         held.append(line)
+        length = len(line.text or "") + length * (len(held) > 1)
+        if length > MAX_LINE_LENGTH:
+            held[0].fail(TOO_LONG)
         if line.code.endswith("\\"):
             continue
         if len(held) > 1:
@@ -99,7 +103,7 @@ def _statements(text: Text) -> Iterator[tuple[list[str], Line, list[Line]]]:
 
 
 def _models(text: Text, files: list[Path]) -> list[Model]:
-    text.limit(r"\.(?:names|latch)\s", MAX_GATES, "gates")
+    text.limit(r"\n\.(?:names|latch|subckt)\b", MAX_GATES, "gates")
     path = Path(text.file)
     models: list[Model] = []
     model, in_state_table = None, False
@@ -127,6 +131,8 @@ def _models(text: Text, files: list[Path]) -> list[Model]:
                 model = models[-1].dont_cares = Model(model.name, line)
             elif keyword != ".model":
                 _add(model, keyword, words, line, rows)
+            if len(model.inputs) + len(model.outputs) > MAX_PORT_BITS:
+                line.fail(f"the model has more ports than the limit of {MAX_PORT_BITS:,}")
     return models
 
 

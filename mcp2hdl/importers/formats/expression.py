@@ -11,6 +11,7 @@ from .tokens import END, END_OF_LINE, Token, Tokens
 _NAME = r"[^\W\d]\w*(?:\[[0-9]+\])?"
 _ABC_NAME = r"(?:[^\W\d]|[$\[\\])(?:[\w$.?:\[\]/\\]|<[0-9]+>)*"
 _SIGNS = r"\w+|&&|\|\||<->|<=>|->|=>|==|!=|~\^|\S"
+_MAX_NAMES = 1_000_000
 _NOT = ("!", "~", "¬", "not")
 _CONSTANTS = {"0": (), "false": (), "1": ("",), "true": ("",)}
 # From the loosest to the tightest: each sign's kind of gate, and whether that is inverted.
@@ -29,6 +30,7 @@ _DEFAULT_OUTPUTS = ("y", "out", "result")
 
 def read_expressions(text: Text) -> Logic:
     """Statements `name = expression`, one a line or ended by semicolons; or one bare expression."""
+    text.limit(r"\w+", _MAX_NAMES, "names")
     parser = _Parser(text)
     parser.parse()
     logic, lists = parser.logic, parser.lists

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...diagnostics import counted, log, suggestion
 from ..lines import Line, Text
-from ..source import MAX_PORT_BITS, Gate, Logic
+from ..source import MAX_CUBES, MAX_PORT_BITS, Gate, Logic
 from .rows import MAX_ROWS, Row, add_on_and_off
 
 _TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
@@ -16,13 +16,15 @@ _SYMBOLIC = (".symbolic", ".symbolic-output", ".kiss", ".label", ".s", ".r")
 
 
 def read_pla(text: Text) -> Logic:
-    text.limit(r"[-012]", MAX_ROWS, "rows")
+    text.limit(r"\n[-012]", MAX_ROWS, "rows")
     keywords, body = _keywords_and_body(text)
     inputs, outputs = _sizes(keywords, Line(text.file))
     kind = " ".join(keywords[".type"].code.lower().split()[1:]) if ".type" in keywords else "fd"
     if kind not in _TYPES:
         keywords[".type"].fail(f"the type is one of {', '.join(_TYPES)}")
     rows = list(_rows(body, inputs, outputs, kind))
+    if len(rows) * outputs > MAX_CUBES:
+        Line(text.file).fail(f"the rows times the outputs are more than the limit of {MAX_CUBES:,}")
     if ".p" in keywords and keywords[".p"].code.split()[1:] != [str(len(rows))]:
         mismatch = f"the file says {keywords['.p'].code!r}, and has {counted(len(rows), 'row')}"
         if ".e" not in keywords:

@@ -10,10 +10,11 @@ from sys import intern
 from ...diagnostics import counted
 from ...encoder import layout
 from ..lines import Line, Text
+from ..source import MAX_PORT_BITS
 from .digital_script import run_script
 from .rows import MAX_ROWS
 
-_RULER = re.compile(r"[-~_=+|:\s]*")
+_RULER = re.compile(r"[-~_=+|:\s]*|```\w*")
 _SCRIPT = re.compile(r"\b(loop|repeat|while|bits|ite|signExt) ?\(|^let\s")
 _RANGE = re.compile(r"(.+)\[([0-9]{1,4})(?:\.\.|:)0\]")
 _SIZED = re.compile(r"(.+)\[([2-9]|[1-9][0-9]{1,3})\]")
@@ -38,7 +39,7 @@ class Sheet:
 
 
 def read_sheet(text: Text) -> Sheet:
-    text.limit(r"[^#\n\w]*\w", MAX_ROWS, "rows")
+    text.limit(r"\n[^#\n\w]*\w", MAX_ROWS, "rows")
     file, lines = Line(text.file), [line for line in text.lines() if not _RULER.fullmatch(line.code)]
     if len(lines) < 2:
         file.fail("a truth table has a line of names, and then rows of 0 and 1")
@@ -83,6 +84,8 @@ def _sheet(rows: list[tuple[list[str], Line]], is_csv: bool) -> Sheet:
     (names, header), body = rows[0], rows[1:]
     if all(name.isdigit() or name in ("", "|", "-") for name in names):
         header.fail("the first row must name the columns")
+    if len(names) > 2 * MAX_PORT_BITS:
+        header.fail(f"the ports have more bits than the limit of {MAX_PORT_BITS:,}")
     needed = max(place for place, name in enumerate(names, 1) if name)
     for cells, line in body:
         if len(cells) < needed or any(cells[len(names) :]):

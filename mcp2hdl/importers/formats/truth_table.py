@@ -1,6 +1,7 @@
 """Truth tables: CSV, Logisim's tables and test vectors, and Digital's tables and test cases."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -11,10 +12,11 @@ from .rows import Row, add_on_and_off
 from .table_layout import Column, Sheet, read_sheet
 
 _MAX_BITS = 1 << 26
-_WORDS = dict.fromkeys(("1.0", "t", "true", "h", "high", "yes"), "1")
-_WORDS |= dict.fromkeys(("0.0", "f", "false", "l", "low", "no"), "0")
+_WORDS = dict.fromkeys(("t", "true", "h", "high", "yes"), "1")
+_WORDS |= dict.fromkeys(("f", "false", "l", "low", "no"), "0")
 _ANY = ("-", "x", "?", "*", "d", "dc")
 _NUMBER = re.compile(r"[-+]?(0x[0-9a-f]{1,64}|0b[01]{1,256}|0o[0-7]{1,86}|[0-9]{1,78})")
+_FLOAT = re.compile(r"[01](\.0*)?(e\+0+)?")
 _BINARY = re.compile(r"0b[01x]+")
 _HINTS = {"c": "; a test with a clock pulse is no truth table", "z": "; neurons have no floating wires"}
 
@@ -58,26 +60,44 @@ def _joined(columns: Sequence[Column]) -> list[str]:
 
 
 def _first_output(sheet: Sheet) -> int:
-    if sheet.first_output is not None:
-        return sheet.first_output
     columns = sheet.columns
-    if sheet.is_csv and len(columns) > 1:
-        # The inputs end where they list every row once. Failing that, the last column is the output,
-        # unless fewer inputs would tell the rows apart as well.
-        for count in range(1, len(columns)):
-            rows = _joined(columns[:count])
-            distinct = set(rows)
-            covered = sum(1 << row.count("-") for row in distinct)
-            if len(distinct) == len(rows) or count == len(columns) - 1:
-                if covered != 1 << len(rows[0]) and count < len(columns) - 1:
-                    break
-                if count < len(columns) - 1 or covered != 1 << len(rows[0]):
-                    names = ", ".join(column.name for column in columns[count:])
-                    log.warning("taking %s for the output columns; --outputs names others", names)
-                return count
-    sheet.header.fail(
-        f'this table does not mark its outputs; name them, as in --outputs "{columns[-1].name}"'
-    )
+    count = _count_inputs(columns) if sheet.first_output is None and sheet.is_csv else sheet.first_output
+    if count is None:
+        sheet.header.fail(
+            f'this table does not mark its outputs; name them, as in --outputs "{columns[-1].name}"'
+        )
+    if sheet.first_output is None and (count < len(columns) - 1 or not _is_complete(columns[:count])):
+        names = ", ".join(column.name for column in columns[count:])
+        log.warning("taking %s for the output columns; --outputs names others", names)
+    return count
+
+
+def _count_inputs(columns: Sequence[Column]) -> int | None:
+    """The inputs end where they list every row once. Failing that, the last column is the output.
+
+    It is in doubt if fewer inputs would tell the rows apart as well, or if the last columns list every row.
+    """
+    if len(columns) < 2:
+        return None
+    count = _fewest_to_tell_apart(columns)
+    if _is_complete(columns[:count]):
+        return count
+    outputs_lead = _is_complete(columns[-_fewest_to_tell_apart(columns[::-1]) :])
+    return None if count < len(columns) - 1 or (outputs_lead and len(columns[0].cells) > 2) else count
+
+
+def _fewest_to_tell_apart(columns: Sequence[Column]) -> int:
+    """How many of the first columns it takes for no two rows to be alike; all but one at the most."""
+
+    def are_distinct(count: int) -> bool:
+        return len(set(rows := _joined(columns[:count]))) == len(rows)
+
+    return bisect_left(range(len(columns)), True, 1, len(columns) - 1, key=are_distinct)
+
+
+def _is_complete(columns: Sequence[Column]) -> bool:
+    rows = _joined(columns)
+    return sum(1 << row.count("-") for row in set(rows)) == 1 << len(rows[0])
 
 
 def _spell_in_bits(column: Column, sheet: Sheet) -> None:
@@ -129,7 +149,7 @@ def _width(column: Column, cells: list[str], sheet: Sheet) -> int:
 def _bits(cell: str, width: int, is_logisim: bool) -> str | None:
     """The bits of one cell, the highest first."""
     if width == 1:
-        cell = _WORDS.get(cell, cell)
+        cell = cell[0] if _FLOAT.fullmatch(cell) else _WORDS.get(cell, cell)
     if (
         len(cell) == width
         and not cell.strip("01x-")

@@ -1,137 +1,46 @@
-"""From gates and tables to threshold logic."""
-
-from collections.abc import Iterator, Sequence
+"""Truth tables and netlists: convert them, check the result, and count what it took."""
 
 from ...circuit import Circuit
-from ...threshold_functions import Weights
-from ..lines import Line
-from ..result import Finding
+from ...collector import collector_paused
+from ...diagnostics import counted
+from ...spec import Spec
+from ..result import Imported
 from ..source import Logic
-from .counting import by_count, on_other_outputs
-from .cuts import Cuts
-from .deciding import decide_listed, study
-from .function import Function
-from .graph import FALSE, Graph
-from .mapping import map_to_neurons
-from .naming import to_circuit
-from .network import Network
-from .structures import Cover, add_gate, count_literals, cubes_of, decision_tree, short_cover, two_levels
-
-_MAX_LITERALS = 2_000_000
-_MAX_NODES_TO_COMPARE = 6_000
+from .check import check_logic
+from .conversion import convert
 
 
-def convert(logic: Logic, name: str) -> tuple[Circuit, list[Finding]]:
-    sources = [*logic.input_nets, *logic.latches]
-    graph = Graph(len(sources))
-    listed = decide_listed(logic)
-    unneeded = {net for net, answer in listed.items() if isinstance(answer, Weights)}
-    unneeded |= {logic.free[net] for net in listed if net in logic.free}
-    if sum(count_literals(gate) for net, gate in logic.gates.items() if net not in unneeded) > _MAX_LITERALS:
-        Line(logic.file).fail(f"the gates and rows have more literals than the limit of {_MAX_LITERALS:,}")
-    nets = _add_gates(graph, logic, sources, unneeded, factor=True)
-    targets = [*logic.output_nets, *(latch.input for latch in logic.latches.values())]
-    frees = [nets[logic.free[net]] if net in logic.free else FALSE for net in logic.output_nets]
-    frees += [FALSE] * len(logic.latches)
-    wanted = [
-        (FALSE, FALSE)
-        if net in listed
-        else (graph.both(nets[net], free ^ 1), graph.both(nets[net] ^ 1, free ^ 1))
-        for net, free in zip(targets, frees, strict=True)
-    ]
-    functions = study(graph, wanted)
-    for index, net in enumerate(targets):
-        if net in listed:
-            functions[index] = Function(FALSE, FALSE, list(range(1, len(sources) + 1)), answer=listed[net])
-    structures, covers = [[nets[net] for net in targets]], []
+@collector_paused()
+def import_logic(logic: Logic, name: str) -> Imported:
+    circuit, findings = convert(logic, name)
+    (gates, before), (neurons, after) = _gates_and_levels(logic), _neurons_and_levels(circuit)
+    summary = f"{counted(gates, 'gate')} in {counted(before, 'level')} became "
+    summary += f"{counted(neurons, 'neuron')} in {counted(after, 'level')}"
+    if logic.latches:
+        summary += f", with {counted(len(logic.latches), 'delay')}"
+    figures = {"gates": gates, "gate_levels": before, "neurons": neurons, "neuron_levels": after}
+    return Imported(Spec(circuit), check_logic(logic, circuit), summary, figures, tuple(findings))
+
+
+def _gates_and_levels(logic: Logic) -> tuple[int, int]:
+    """A table counts as an AND per distinct row and an OR per output. Plain wires do not count."""
     if logic.is_table:
-        flat = _add_gates(graph, logic, sources, unneeded | {*logic.free.values()}, factor=False)
-        structures.append([flat[net] for net in targets])
-        literals = [nets[net] for net in sources]
-        covers = [(cubes_of(gate, literals), int(gate.inverted)) for gate in map(logic.rows_of, targets)]
-    network = _smallest_network(graph, functions, structures, covers)
-    for function, root in zip(functions, network.roots, strict=True):
-        function.answer = function.answer or _as_built(network, root, function.support)
-    findings = [
-        Finding(net, tuple(sources[node - 1] for node in function.support), function.answer)
-        for net, function in zip(logic.output_nets, functions, strict=False)
-    ]
-    return to_circuit(name, logic, network, nets), findings
-
-
-def _as_built(network: Network, root: int, support: list[int]) -> Weights | None:
-    """Merging can make one neuron of an output that was too wide to search."""
-    unit = network.units.get(root >> 1)
-    if unit is None or max(unit.nodes, default=0) > network.inputs:
-        return None
-    unit = unit.inverted() if root & 1 else unit
-    weights = dict(unit.terms)
-    return Weights(tuple(weights.get(node, 0) for node in support), unit.threshold, is_smallest=unit.is_plain)
-
-
-def _add_gates(
-    graph: Graph, logic: Logic, sources: Sequence[str], unneeded: set[str], factor: bool
-) -> dict[str, int]:
-    nets = {net: 2 * node for node, net in enumerate(sources, 1)}
+        covers = [logic.rows_of(net).cubes or () for net in logic.output_nets]
+        return len({cube for cover in covers for cube in cover}) + len(covers), 2
+    levels: dict[str, int] = {}
+    real = {net for net, gate in logic.gates.items() if gate.inverted or gate.cubes != ("1",)}
+    needed = set(logic.target_nets)
+    for net, gate in reversed(logic.gates.items()):
+        if net in needed:
+            needed.update(gate.inputs)
     for net, gate in logic.gates.items():
-        nets[net] = (
-            FALSE if net in unneeded else add_gate(graph, gate, [nets[each] for each in gate.inputs], factor)
-        )
-    return nets
+        if net in needed:
+            levels[net] = (net in real) + max((levels.get(each, 0) for each in gate.inputs), default=0)
+    return len(real & needed), max(levels.values(), default=0)
 
 
-def _smallest_network(
-    graph: Graph, functions: list[Function], structures: list[list[int]], covers: Sequence[Cover]
-) -> Network:
-    """Which structure gives the fewest neurons shows only after mapping, so try those that look near.
-
-    `covers` are the rows of a table. A neuron for each is the most that it may take.
-    """
-    single = {
-        index: graph.unit(function.literals, function.answer)
-        for index, function in enumerate(functions)
-        if isinstance(function.answer, Weights)
-    }
-    summed = on_other_outputs(graph, functions)
-    for index, function in enumerate(functions):
-        if index not in single and index not in summed and (literal := by_count(graph, function)) is not None:
-            summed[index] = literal
-    done = single | summed
-    if len(graph.nodes) < 10 * _MAX_NODES_TO_COMPARE:
-        structures += _from_tables(graph, functions, structures[0], done)
-    candidates = [tuple(done.get(index, each) for index, each in enumerate(roots)) for roots in structures]
-    candidates.append(tuple(single.get(index, each) for index, each in enumerate(structures[0])))
-    sizes = {roots: len(graph.cone(roots)) for roots in candidates}
-    least = min(sizes.values())
-    limit = max(least, min(3 * least + 200, _MAX_NODES_TO_COMPARE))
-    shared = None if covers else Cuts()  # a netlist's structures differ only in its narrow outputs
-    networks = [
-        map_to_neurons(graph, roots, shared or Cuts()) for roots, size in sizes.items() if size <= limit
-    ]
-    if covers and len(done) < len(covers):
-        roots = [
-            done[index] if index in done else two_levels(graph, cover) for index, cover in enumerate(covers)
-        ]
-        # Merging seldom halves a cover, so a far longer one is not worth the time.
-        if len(graph.cone(roots)) - graph.inputs < 2 * min(len(each.units) for each in networks):
-            networks.append(map_to_neurons(graph, roots, Cuts()))
-    for network in networks:
-        network.merge()
-    return min(networks, key=Network.cost)
-
-
-def _from_tables(
-    graph: Graph, functions: list[Function], given: list[int], done: dict[int, int]
-) -> Iterator[list[int]]:
-    """Structures that forget the source's, and use its don't-cares."""
-    flat, factored, trees = list(given), list(given), list(given)
-    for index, function in enumerate(functions):
-        if function.tables is None or index in done:
-            continue
-        (on, off), literals = function.tables, function.literals
-        trees[index] = decision_tree(graph, on, literals)
-        covers = [(short_cover(on, off, literals), 0), (short_cover(off, on, literals), 1)]
-        if found := [(cubes, inverted) for cubes, inverted in covers if cubes is not None]:
-            cubes, inverted = min(found, key=lambda cover: sum(map(len, cover[0])))
-            flat[index], factored[index] = graph.flat(cubes) ^ inverted, graph.factored(cubes) ^ inverted
-    yield from (flat, factored, trees)
+def _neurons_and_levels(circuit: Circuit) -> tuple[int, int]:
+    levels = [0] * circuit.flat.size
+    for stage in circuit.flat.stages:
+        levels[stage.outputs[0]] = 1 + max((levels[wire] for wire in stage.sources.tolist()), default=0)
+    return len(circuit.flat.stages), max(levels)

@@ -12,25 +12,19 @@ from .unit import Unit
 
 def to_circuit(design: str, logic: Logic, network: Network, nets: Mapping[str, int]) -> Circuit:
     """The roots are the outputs and then what the latches read. `nets` has each net's graph literal."""
-    sources = [*logic.input_nets, *logic.latches]
-    signals = {2 * node: net for node, net in enumerate(sources, 1)}
+    signals = {2 * node: net for node, net in enumerate(logic.source_nets, 1)}
+    sources = set(signals.values())
     taken = {*nets, *logic.inputs, *logic.outputs}
     fresh = (name for name in (f"n{number}" for number in count(1)) if name not in taken)
-    wanted = list(
-        zip(
-            [*logic.output_nets, *(each.input for each in logic.latches.values())], network.roots, strict=True
-        )
-    )
     # Each neuron is built the way up that a port or a named net needs; its readers can take either.
     named: dict[int, tuple[int, str]] = {}
     copies: dict[str, int] = {}
-    for net, literal in wanted:
+    for net, literal in zip(logic.target_nets, network.roots, strict=True):
         if literal >> 1 in network.units and literal >> 1 not in named and net not in copies:
             named[literal >> 1] = literal, net
         elif net not in sources and named.get(literal >> 1, (0, None))[1] != net:
             copies.setdefault(net, literal)
-    for node, literal, name in _inner_names(network, nets, {net for net, _ in wanted}, fresh, named):
-        named[node] = literal, name
+    named |= _inner_names(network, nets, set(logic.target_nets), fresh, named)
     signals |= dict(named.values())
 
     def neuron(name: str, unit: Unit) -> Neuron:
@@ -80,14 +74,14 @@ def _inner_names(
     ports: set[str],
     fresh: Iterator[str],
     named: Mapping[int, object],
-) -> list[tuple[int, int, str]]:
+) -> dict[int, tuple[int, str]]:
     plain = {
         literal: net for net, literal in reversed([*nets.items()]) if "#" not in net and net not in ports
     }
-    names = []
+    names = {}
     for node in sorted(network.units.keys() - named.keys()):
         origin = network.origins.get(node, -1)
         inverted = origin not in plain and origin ^ 1 in plain
         name = plain.get(origin ^ inverted) or next(fresh)
-        names.append((node, 2 * node + inverted, name))
+        names[node] = 2 * node + inverted, name
     return names

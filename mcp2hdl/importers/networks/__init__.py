@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
+
 from ...circuit import Shape
 from ...diagnostics import counted
 from ...encoder import Encoder
@@ -17,6 +19,7 @@ from .onnx_file import read_graph
 from .tracing import INPUT, OPERATORS, Tracer
 
 
+@np.errstate(all="ignore")  # infinities and NaNs are looked for where they matter
 def import_network(
     path: Path, name: str, outputs: Sequence[str], input_format: str | None, scores: bool
 ) -> Imported:

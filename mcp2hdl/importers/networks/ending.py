@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...circuit import Circuit, Element, Layer, Sum
+from ...diagnostics import InputError
 from .activations import fold, split
 from .inputs import Input
 from .scores import Scores, check_classes, order_scores
@@ -60,7 +61,10 @@ def build(tracer: Tracer, name: str, as_scores: bool) -> Network:
     if scores:
         ending = scores.elements(OUTPUT, is_winner)
     layers = [_layer(signal) for signal in tracer.signals[1:]]
-    circuit = Circuit(name, {INPUT: tracer.input.shape}, [OUTPUT], [*layers, *ending])
+    try:
+        circuit = Circuit(name, {INPUT: tracer.input.shape}, [OUTPUT], [*layers, *ending])
+    except InputError as error:
+        graph.fail(str(error))
     return Network(circuit, tracer.input, tracer.signals, scores, tensor, is_winner and scores is not None)
 
 

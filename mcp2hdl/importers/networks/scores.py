@@ -15,6 +15,7 @@ _MAX_CLASSES = 2_000
 _MAX_LISTED = 2_000_000
 _MAX_RANKED = 1_024
 _MAX_DOUBLINGS = 30
+_MAX_SCORE = 2**50
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def order_scores(sums: Sums, steps: Sequence[Step], node: Node, as_numbers: bool
     lines = _Lines(sums, steps, as_numbers)
     is_certain = not sums.slack.any()
     if is_linear and (classes == 1 or (is_certain and lines.are_unrounded() and lines.have_one_step)):
-        return lines.exact()
+        return lines.exact(node)
     if (is_certain or not is_linear) and longest * classes <= _MAX_LISTED:
         listed = np.minimum(sums.low + np.arange(longest)[:, None], sums.high)
         values = run(steps, sums.value(listed), exact=not is_certain)
@@ -81,7 +82,7 @@ def order_scores(sums: Sums, steps: Sequence[Step], node: Node, as_numbers: bool
         node.fail(
             "its scores are clipped floats with too many values to rank; quantise them, or drop the clipping"
         )
-    return replace(lines.exact(), doubtful=lines.too_close())
+    return replace(lines.exact(node), doubtful=lines.too_close())
 
 
 def _ordered_like(values: np.ndarray, sums: np.ndarray, lines: "_Lines") -> Scores | None:
@@ -120,7 +121,7 @@ class _Lines:
         error = abs(factors * scale - self.slopes) * self.reach + abs(
             biases * scale + self.offset - self.starts
         )
-        factors, biases = factors.astype(np.int64), biases.astype(np.int64)
+        factors, biases = (each.clip(-_MAX_SCORE, _MAX_SCORE).astype(np.int64) for each in (factors, biases))
         return Scores(
             self.sums, factors, biases, scale, self.offset, error.max(), np.zeros(len(biases), bool)
         )
@@ -129,7 +130,7 @@ class _Lines:
         """Ever finer roundings, for as long as their scores fit 64 bits with room to spare."""
         largest = (abs(self.slopes) * self.reach + abs(self.starts - self.offset)).max() / self.unit
         for doublings in range(_MAX_DOUBLINGS):
-            if doublings and largest * 2**doublings > 2**50:
+            if largest * 2**doublings > _MAX_SCORE:
                 return
             yield self.rounded(1 << doublings)
 
@@ -137,10 +138,12 @@ class _Lines:
         """For each pair of classes, how many units the one starts above the other."""
         return ((self.starts[:, None] - self.starts) / self.unit).round(7)
 
-    def exact(self) -> Scores:
+    def exact(self, node: Node) -> Scores:
         """With one step, the coarsest scores in the exact order. Without, scores finer than float32's."""
-        needed = np.ceil(self._gaps())
-        for each in self.candidates():
+        needed, candidates = np.ceil(self._gaps()), list(self.candidates())
+        if not candidates:
+            node.fail("its scores would take over 50 bits, since a bias is vast beside the weights")
+        for each in candidates:
             given = np.ceil((each.biases[:, None] - each.biases) / round(self.unit / each.scale))
             if self.have_one_step and not np.tril(needed != given).any():
                 break

@@ -95,3 +95,13 @@ def test_a_dig_file_names_its_outputs_and_widths(imports, behaves):
 )
 def test_faults(refusal, name, text, message):
     assert message in refusal(name, text)
+
+
+def test_a_table_as_numpy_saves_it_in_a_fence(imports, behaves):
+    rows = "".join(f"{a:.18e},{b:.18e},{a & b:.18e}\n" for a in (0, 1) for b in (0, 1))
+    assert behaves(imports("x.csv", f"```csv\na,b,y\n{rows}```\n"), lambda a, b: a & b)
+
+
+def test_outputs_before_the_inputs_must_be_named(refusal):
+    rows = "".join(f"{int(n == 3)},{n >> 2},{n >> 1 & 1},{n & 1}\n" for n in range(8))
+    assert "does not mark its outputs" in refusal("x.csv", "y,a,b,c\n" + rows)

@@ -51,6 +51,7 @@ def layer():
         (lambda: Chain(8, opset=6).bipolar().dense(ONES), "opset 6 is too old"),
         (lambda: Chain(1).bipolar().dense(np.ones((1, 30_000))), "more neurons than the limit"),
         (lambda: Chain(1).bipolar().dense(np.ones((1, 3_000))).op("Sign"), "more scores than the limit"),
+        (lambda: Chain(8).quant(20).dense(ONES).op("Add", np.arange(8) * 1e30), "over 50 bits"),
         (lambda: Chain(30_000).bipolar(), "limit of 20,000"),
     ],
 )

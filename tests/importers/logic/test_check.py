@@ -4,7 +4,7 @@ import pytest
 
 from mcp2hdl import Circuit, Delay, Neuron
 from mcp2hdl.importers.formats import read_logic
-from mcp2hdl.importers.logic_check import check_logic
+from mcp2hdl.importers.logic.check import check_logic
 
 
 @pytest.fixture

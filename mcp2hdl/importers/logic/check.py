@@ -1,17 +1,16 @@
 """Check a circuit against the gates of its source. This shares nothing with the conversion."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ..circuit import Circuit
-from ..diagnostics import counted
-from ..progress import progress
-from ..reference import Reference
-from ..trace import Bits
-from .result import Check
-from .source import Gate, Logic
+from ...circuit import Circuit
+from ...diagnostics import counted
+from ...progress import progress
+from ...reference import Reference
+from ...trace import Bits
+from ..result import Check
+from ..source import Logic
 
 _MAX_EXHAUSTIVE_WORK = 1 << 32  # rows times gates, neurons and weights
 _MAX_EXHAUSTIVE_BITS = 22
@@ -23,33 +22,26 @@ _MAX_CUBE_WORK = 1 << 29
 
 def check_logic(logic: Logic, circuit: Circuit) -> Check:
     """Latches count as inputs and as outputs, so what holds here holds for every run from the same start."""
-    sources = [*logic.input_nets, *logic.latches]
+    sources, targets = logic.source_nets, logic.target_nets
     model, flat, inputs = Reference(circuit), circuit.flat, len(logic.input_nets)
     if flat.initial_state.tolist() != [latch.initial for latch in logic.latches.values()]:
         return Check("failed", 0, "the latches start with other values than the source's")
     watched = np.concatenate([*flat.outputs.values(), flat.next_state])
-    nets = [*logic.output_nets, *(latch.input for latch in logic.latches.values())]
+    frees = [*map(logic.free.get, logic.output_nets), *[None] * len(logic.latches)]
     size = flat.size + len(logic.gates)
-    batch = 1 << max(10, min(18, (_MAX_BATCH_WORK // size).bit_length()))
+    batch = 1 << max(12, min(18, (_MAX_BATCH_WORK // size).bit_length()))
     work = size + sum(stage.weights.size for stage in flat.stages)
     piece = max(64, _MAX_BATCH_WORK // 4 // work)  # the model holds a float for each weight and row
     is_affordable = len(sources) <= _MAX_EXHAUSTIVE_BITS and work << len(sources) <= _MAX_EXHAUSTIVE_WORK
     exhaustive = is_affordable or len(sources) <= _ALWAYS_EXHAUSTIVE_BITS
     rows = 0
     with progress("checking against the source", unit="row") as bar:
-        for bits in (
-            _every_row(len(sources), batch) if exhaustive else _sampled_rows(logic, sources, batch, work)
-        ):
+        for bits in _every_row(len(sources), batch) if exhaustive else _sampled_rows(logic, batch, work):
             values = _evaluate(logic, dict(zip(sources, map(_packed, bits), strict=True)), bits.shape[1])
             pieces = np.split(bits, range(piece, bits.shape[1], piece), axis=1)
             results = np.hstack([model.settle(each[:inputs], each[inputs:])[watched] for each in pieces])
-            for place, (net, result) in enumerate(zip(nets, results, strict=True)):
-                free = (
-                    values[logic.free[net]]
-                    if net in logic.free and place < len(nets) - len(logic.latches)
-                    else 0
-                )
-                if wrong := (values[net] ^ _packed(result)) & ~free:
+            for net, free, result in zip(targets, frees, results, strict=True):
+                if wrong := (values[net] ^ _packed(result)) & ~(values[free] if free else 0):
                     row = bits[:, wrong.bit_length() - 1]
                     where = " ".join(f"{name}={bit}" for name, bit in zip(sources, row, strict=True))
                     return Check("failed", rows, f"{net!r} differs from the source where {where}")
@@ -68,9 +60,9 @@ def _every_row(size: int, batch: int) -> Iterator[Bits]:
         yield (numbers >> np.arange(size, dtype=np.uint32)[:, None] & 1).astype(np.uint8)
 
 
-def _sampled_rows(logic: Logic, sources: list[str], batch: int, work: int) -> Iterator[Bits]:
+def _sampled_rows(logic: Logic, batch: int, work: int) -> Iterator[Bits]:
     """Even rows seldom meet a wide AND, so rows vary in how many ones they have, and some follow a cube."""
-    generator = np.random.default_rng(0)
+    sources, generator = logic.source_nets, np.random.default_rng(0)
 
     def random_rows(count: int) -> Bits:
         density = np.where(generator.random(count) < 0.5, 0.5, generator.beta(0.4, 0.4, count))
@@ -114,29 +106,25 @@ def _evaluate(logic: Logic, values: dict[str, int], rows: int) -> Mapping[str, i
             for each in inputs:
                 value ^= each
         else:
-            value = _matches(gate, inputs, rows)
+            value = _matches(gate.cubes, inputs, rows)
         values[net] = value ^ every if gate.inverted else value
     return values
 
 
-def _matches(gate: Gate, inputs: list[int], rows: int) -> int:
+def _matches(cubes: Sequence[str], inputs: list[int], rows: int) -> int:
     every, value = (1 << rows) - 1, 0
-    by_dashes = defaultdict(list)
-    for cube in gate.cubes or ():
-        by_dashes["-" in cube].append(cube)
-    if len(by_dashes[False]) > 256 and len(inputs) < 63:
+    if len(cubes) > 256 and len(inputs) < 63:
         # A long table is quicker to look up than to compare row by row.
         numbers = np.zeros(rows, np.int64)
         for each in inputs:
             packed = np.frombuffer(each.to_bytes((rows + 7) // 8, "little"), np.uint8)
             numbers = 2 * numbers + np.unpackbits(packed, count=rows, bitorder="little")
-        value = _packed(np.isin(numbers, [int(cube, 2) for cube in by_dashes.pop(False)]))
-    literals = [{"1": each, "0": each ^ every} for each in inputs]
-    for cubes in by_dashes.values():
-        for cube in cubes:
-            match = every
-            for mark, literal in zip(cube, literals, strict=True):
-                if mark != "-":
-                    match &= literal[mark]
-            value |= match
+        value = _packed(np.isin(numbers, [int(f"0{cube}", 2) for cube in cubes if "-" not in cube]))
+        cubes = [cube for cube in cubes if "-" in cube]
+    for cube in cubes:
+        match = every
+        for mark, each in zip(cube, inputs, strict=True):
+            if mark != "-":
+                match &= each if mark == "1" else each ^ every
+        value |= match
     return value
