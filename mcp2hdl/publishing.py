@@ -4,6 +4,7 @@ NAME.json has a checksum of each file, which tells a side file of an earlier bui
 """
 
 import hashlib
+import itertools
 import json
 import time
 from collections.abc import Iterator, Mapping
@@ -20,7 +21,10 @@ _ABANDONED_SECONDS = 30
 
 
 def publish(folder: Path, design: Design, contents: Mapping[str, str | bytes]) -> tuple[Path, ...]:
-    """Returns the files written. A constraint or JSON file that is the user's own is left as it is."""
+    """Returns the files written.
+
+    A constraint or JSON file that is the user's own is left as it is, and their Verilog is copied aside.
+    """
     name = design.module
     files = {key: each.encode() if isinstance(each, str) else each for key, each in contents.items()}
     facts = design.facts() | {"files": {key: _checksum(each) for key, each in files.items()}}
@@ -45,10 +49,23 @@ def publish(folder: Path, design: Design, contents: Mapping[str, str | bytes]) -
             log.warning(
                 f"this takes the place of the build of {earlier['design']!r}, whose module has the same name"
             )
-        write_files({folder / key: each for key, each in files.items()})
+        theirs = [folder / key for key in files if key.endswith(".v") and key not in ours]
+        copies = dict(filter(None, map(_copy_aside, theirs)))
+        write_files({folder / key: each for key, each in files.items()} | copies)
         for key in ours - files.keys() | {f"{name}_counterexample.{kind}" for kind in ("csv", "vcd")}:
             (folder / key).unlink(missing_ok=True)
     return tuple(folder / key for key in files)
+
+
+def _copy_aside(path: Path) -> tuple[Path, bytes] | None:
+    """A free name for a file that no build wrote, and its content."""
+    content = path.read_bytes() if path.is_file() else b""
+    if not content or STAMP.encode() in content.partition(b"\n")[0]:
+        return None
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+    copy = next(name for name in names if not name.exists())
+    log.warning(f"no build wrote {path}, so it is kept as {copy.name}")
+    return copy, content
 
 
 def _checksum(content: bytes) -> str:

@@ -143,3 +143,13 @@ def test_a_wrapper_is_lint_clean_and_passes_its_testbench(tmp_path, need, name, 
     subprocess.run(["verilator", "--lint-only", "-Wall", files[0], *files[2:]], check=True)
     subprocess.run(["iverilog", "-g2012", "-o", tmp_path / "run", *files], check=True)
     assert "PASS" in subprocess.check_output(["vvp", tmp_path / "run"], text=True)
+
+
+def test_verilog_that_a_person_wrote_is_kept_aside(tmp_path):
+    for number, text in enumerate(("module movie; endmodule", "// again"), 1):
+        (tmp_path / "movie.v").write_text(text)
+        assert build("movie", tmp_path).passed
+        assert (tmp_path / f"movie.v.{number}.bak").read_text() == text
+    (tmp_path / "movie.json").unlink()
+    build("movie", tmp_path, Options(textbook=True))
+    assert len(list(tmp_path.glob("*.bak"))) == 2

@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ..netlist import Adder, Literal, Node, net_of
 from ..targets import Style
@@ -144,11 +145,11 @@ class Wiring:
         )
         chain_is_first = chain and lut and chain[:2] < lut[:2] and not self._chain_waits
         if lut and lut[0] < float("inf") and not chain_is_first:
-            self._luts -= Counter([lut[3]])
+            _use_one(self._luts, lut[3])
             self._lut_adder(*lut[3])
             return
         assert chain is not None
-        self._chains -= Counter([chain[2]])
+        _use_one(self._chains, chain[2])
         if chain[0] < float("inf"):
             self._chain(*chain[2])
         else:  # the bits that each chain lacks are inside another
@@ -243,8 +244,14 @@ class Wiring:
         return (bits[0], bits[1]), owed
 
 
+def _use_one(counts: Counter[Any], key: object) -> None:
+    counts[key] -= 1
+    if not counts[key]:
+        del counts[key]
+
+
 def _latest(bits: Sequence[Bit]) -> float:
-    return max((bit.arrival for bit in bits if bit.arrival < LAST), default=0)
+    return max([bit.arrival for bit in bits if bit.arrival < LAST], default=0)
 
 
 def _timely(logic: Logic, source: str, reduction: Reduction) -> Reduction:

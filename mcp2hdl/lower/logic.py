@@ -8,7 +8,7 @@ from ..netlist import FALSE, TRUE, Claim, Literal, Node, Table, net_of
 from ..targets import Target
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Bit:
     """A literal waiting to be added. One with `parts` is on no wire: a LUT computes it from them."""
 

@@ -37,8 +37,12 @@ def portable_cells(netlist: Netlist) -> Netlist:
         else:
             cells += [table for table in _as_tables(node) if net_of(table.outputs[0]) in read]
     outputs = {name: tuple(map(wire, word)) for name, word in netlist.outputs.items()}
-    wired = (cell if isinstance(cell, Adder) else cell.rewired(wire) for cell in cells)
-    return Netlist(netlist.name, netlist.size, netlist.inputs, outputs, tuple(wired))
+    for index, cell in enumerate(cells):
+        if isinstance(cell, Table):
+            cells[index] = lut(cell.truth, tuple(map(wire, cell.inputs)), cell.outputs[0], cell.source)
+        elif isinstance(cell, Register):
+            cells[index] = cell.rewired(wire)
+    return Netlist(netlist.name, netlist.size, netlist.inputs, outputs, tuple(cells))
 
 
 def family_cells(netlist: Netlist, logic: Logic) -> Netlist:

@@ -1,39 +1,19 @@
 """Inputs on which the Verilog differs from the spec."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from ..circuit import Circuit
-from ..circuit.flat import Stage
 from ..readback import FALSE
 from ..reference import evaluate
 from ..trace import Trace
 from .deciding import Deadline, settle
-from .forms import Equation, Form
 from .graph import Graph, Word
-from .matching import Matcher
+from .plain import plain_gates
 from .timing import Machine
 
 MOST_TICKS = 32
-
-
-class _NoGuide:
-    """With it, a `Matcher` writes the whole spec as gates."""
-
-    is_complete = False
-
-    def __init__(self) -> None:
-        self.graph = Graph()
-
-    def candidates(self, stage: Stage, bits: range) -> Iterator[list[int]]:
-        return iter(())
-
-    def facts(self, name: str, result: Word, form: Form, sources: Collection[int]) -> Iterator[Equation]:
-        return iter(())
-
-    def score(self, name: str, result: Word, form: Form, sources: Collection[int]) -> Equation | None:
-        return None
 
 
 def _input_bits(circuit: Circuit, machine: Machine) -> list[int]:
@@ -61,11 +41,9 @@ def failing_row(circuit: Circuit, machine: Machine, ones: Collection[int]) -> Tr
 
 def failing_run(circuit: Circuit, machine: Machine, deadline: Deadline) -> Trace | None:
     """The shortest run from the start in whose last tick the outputs differ, up to `MOST_TICKS`."""
-    flat, guide, graph = circuit.flat, _NoGuide(), Graph()
-    spec = Matcher(flat, guide, {}, deadline)
-    given = [bit >> 1 for wires in (*flat.inputs.values(), flat.state) for bit in spec.literals(wires)]
-    spec.run()
-    wanted = [literal for name in circuit.outputs for literal in spec.literals(flat.outputs[name])]
+    flat, spec, graph = circuit.flat, plain_gates(circuit.flat, deadline), Graph()
+    given = [bit >> 1 for word in (*spec.inputs.values(), spec.state) for bit in word]
+    wanted = [literal for name in circuit.outputs for literal in spec.outputs[name]]
     shown = [literal for name in circuit.outputs for literal in machine.outputs[name]]
     ports, registers = [*_input_bits(circuit, machine), machine.reset >> 1], machine.registers
     state = initial = flat.initial_state.tolist()
@@ -73,11 +51,7 @@ def failing_run(circuit: Circuit, machine: Machine, deadline: Deadline) -> Trace
     for _ in range(MOST_TICKS):
         *inputs, reset = tick = [graph.free() if node else FALSE for node in ports]
         ticks.append([literal >> 1 for literal in tick])
-        ours = graph.copy(
-            guide.graph,
-            wanted + spec.literals(flat.next_state),
-            dict(zip(given, inputs + state, strict=True)),
-        )
+        ours = graph.copy(spec.graph, wanted + spec.next_state, dict(zip(given, inputs + state, strict=True)))
         theirs = graph.copy(
             machine.graph,
             shown + [stored.following for stored in registers.values()],
