@@ -96,10 +96,12 @@ def networks(fold: Fold, sizes: Sequence[int]) -> Iterator[Draft]:
     lesson = Lesson(some.codes, some.chances, some.weights, 0)
     if rows.leave_gaps:
         lesson = _taught(rows, fold.best_chances, len(features), _NETWORK_ROWS, rows.reach)
+    # The folds only compare sizes, so their networks are trained for less long than the one that is kept.
+    steps = int(np.clip(len(rows), 3000, 8000) * (1 if fold.is_whole else 0.4))
 
     def trained(size: int) -> Model:
         network = Network(features, lesson.codes, size, rows.ternary, rows.seed)
-        network.train(lesson.chances, lesson.row_weights, int(np.clip(0.4 * len(rows), 1200, 3000)))
+        network.train(lesson.chances, lesson.row_weights, steps)
         output = _taught(rows, network.chances, 10 * size, _LINEAR_ROWS, rows.reach)
         scorer = Scorer(output, rows.variables, network.units() or features, making_is_free=True)
         price = rows.weights.sum() * _OUTPUT_PRICE / size / rows.classes

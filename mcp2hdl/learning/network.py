@@ -13,6 +13,8 @@ _LEVELS = 3
 _BATCH = 256
 _SMOOTH_SHARE = 0.5
 _RATE = 0.06
+"""For a run of `_SHORT_RUN` steps. A longer one goes more gently."""
+_SHORT_RUN = 1200
 _SPARSITY = 1e-4
 _DECAY = 3e-5
 
@@ -60,7 +62,7 @@ class Network:
             chances.astype(np.float32),
             (row_weights / row_weights.mean() / _BATCH).astype(np.float32),
         )
-        switch = int(steps * _SMOOTH_SHARE)
+        switch, rate = int(steps * _SMOOTH_SHARE), _RATE * max(0.6, _SHORT_RUN / steps)
         for step in range(steps):
             if step == switch:
                 top = np.quantile(abs(inner), 1 - 1 / max(count, 2) ** 0.9, axis=0) + 1e-6
@@ -78,7 +80,7 @@ class Network:
             slopes[1][:], slopes[3][:] = back.sum(axis=1), errors.sum(axis=1)
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
-            flat -= _RATE * min(1, 1.6 * (1 - step / steps)) ** 2 * mean / (np.sqrt(square) + 1e-7)
+            flat -= rate * min(1, 1.6 * (1 - step / steps)) ** 2 * mean / (np.sqrt(square) + 1e-7)
         self.weights, self.offsets, self.outer, self.bias = self._whole(inner), offsets, outer, bias
 
     def units(self) -> list[Unit]:

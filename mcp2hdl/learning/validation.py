@@ -37,6 +37,10 @@ class Fold:
     def __init__(self, training: Rows, held: Rows, blend: Floats | None = None) -> None:
         self.training, self.held, self.blend, self.regression = training, held, blend, Regression(training)
 
+    @property
+    def is_whole(self) -> bool:
+        return self.held is self.training
+
     @cached_property
     def committee(self) -> Committee:
         return Committee(self.training, self.regression)
