@@ -49,7 +49,7 @@ def run(
 
     try:
         if tool == BUILT_IN_YOSYS:
-            from .. import builtin_yosys  # wasmtime is slow to import
+            from . import builtin_yosys  # wasmtime is slow to import
 
             done = builtin_yosys.run(words, folder, seconds)
             status, lines = done.returncode, done.stdout.splitlines(keepends=True)

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mcp2hdl import builtin_yosys
+from mcp2hdl.tools import builtin_yosys
 
 READ = ["-q", "-p", "read_verilog in.v; write_json out.json"]
 ENDLESS = "module m; integer i; reg r; always @* for (i = 0; i < 2; i = i) r = 0; endmodule"

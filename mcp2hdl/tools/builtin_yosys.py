@@ -20,8 +20,8 @@ from pathlib import Path
 import platformdirs
 import wasmtime
 
-from .diagnostics import InputError, log
-from .files import located, write_files
+from ..diagnostics import InputError, log
+from ..files import located, write_files
 
 _WAKE_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
 _SPARE_BYTES = 1 << 16
