@@ -133,6 +133,30 @@ def test_weights_come_only_from_the_files_own_folder(tmp_path, place):
             import_file(folder / "net.onnx")
 
 
+def test_a_constant_node_cannot_read_outside_the_folder_either(tmp_path):
+    from onnx import TensorProto
+
+    (folder := tmp_path / "inner").mkdir()
+    (tmp_path / "bias").write_bytes(bytes(4))
+    tensor = TensorProto(dims=[1], data_type=TensorProto.FLOAT, data_location=TensorProto.EXTERNAL)
+    tensor.external_data.add(key="location", value="../bias")
+    chain = layer()
+    with pytest.raises(InputError, match="outside this file's folder"):
+        import_file(chain.op("Add", chain.node("Constant", value=tensor)).save(folder))
+
+
+def test_the_files_own_functions_are_never_run(tmp_path):
+    from onnx import helper
+
+    model = layer().op("Own").model()
+    model.functions.append(
+        helper.make_function("", "Own", ["a"], ["b"], [helper.make_node("Neg", "a", "b")], [])
+    )
+    (tmp_path / "net.onnx").write_bytes(model.SerializeToString())
+    with pytest.raises(InputError, match=r"'Own_2' .* unknown"):
+        import_file(tmp_path / "net.onnx")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
