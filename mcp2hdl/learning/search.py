@@ -30,6 +30,7 @@ _TINY = 20
 _LARGE = 500
 _DOUBLINGS_AHEAD = 3
 _CONTENDERS = 12
+_BEYOND_TEACHERS = 20_000
 
 Family = Callable[[Fold], Iterator[Draft]]
 
@@ -140,7 +141,10 @@ class Search:
             self._follow("rules", rule_lists, ceiling, luck)
         shortfall = validation.best_merit - max(candidate.merit for candidate in self.candidates)
         worth_a_layer = max(_SHORTFALL * (0.4 if self.settings.max_luts else 1), 1.5 * error)
-        if patterns and validation.holds_back and shortfall > worth_a_layer:
+        if patterns and len(rows) > _BEYOND_TEACHERS:
+            # The teachers learned from a sample, so a network that sees all the rows may well pass them.
+            self._follow("hidden layer", partial(networks, sizes=_LAYER_SIZES), 1, luck)
+        elif patterns and validation.holds_back and shortfall > worth_a_layer:
             self._follow("hidden layer", partial(networks, sizes=_LAYER_SIZES), ceiling, luck)
 
     def _follow(

@@ -94,6 +94,12 @@ def test_a_wide_table_is_narrowed_to_the_columns_that_matter(monkeypatch):
     assert learned.test.accuracy >= 0.9
 
 
+def test_a_sweep_judges_every_size_and_changes_no_choice():
+    plain, swept = (learn(mixed_table(100), "state", hidden=0, sweep=sweep) for sweep in (False, True))
+    assert plain.spec == swept.spec
+    assert [size.luts for size in swept.sweep if size.chosen] == [plain.luts] and len(swept.sweep) > 2
+
+
 def test_a_hidden_layer_learns_a_ring():
     points = np.random.RandomState(0).normal(size=(300, 2))
     table = pd.DataFrame(points, columns=["x", "y"]).assign(inside=np.hypot(*points.T) < 1.2)
