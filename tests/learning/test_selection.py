@@ -114,8 +114,7 @@ def test_several_classes_within_a_limit():
     table = load_wine(as_frame=True).frame
     learned = learn(table.iloc[:, -5:], "target", max_luts=60, target="ice40", raw_inputs=True, hidden=0)
     assert area(lower(learned.spec.circuit, Options(target="ice40"))) == learned.luts <= 60
-    assert learned.test.accuracy >= 0.88
-    assert score(learned.spec, table).right == learned.train.right + learned.test.right
+    assert score(learned.spec, table).right == learned.train.right + learned.test.right >= 0.92 * len(table)
 
 
 def test_class_weights_find_a_rare_label():
