@@ -1,5 +1,6 @@
 """Reading text, and writing files so that a failure leaves the earlier ones whole."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,10 @@ def located(path: Path) -> Iterator[None]:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(Problem("this is not UTF-8 text; save the file as UTF-8", path, line)) from error
+
+
+def real_path(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
 
 
 def read_text(path: Path) -> str:

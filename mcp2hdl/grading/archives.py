@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..diagnostics import InputError, Problem
-from ..spec.reading import real_path
+from ..files import real_path
 from .submissions import MAX_ARCHIVE_BYTES, MOST_FILES, Submission, is_used
 
 

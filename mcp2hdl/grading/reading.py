@@ -8,9 +8,9 @@ from pathlib import Path
 from ..checking.subject import verilog_text
 from ..circuit import Circuit
 from ..diagnostics import InputError, Problem
+from ..files import real_path
 from ..loading import load
 from ..readback import Gates, read_verilog
-from ..spec.reading import real_path
 from .submissions import MAX_BYTES, Submission, undecided
 
 _TESTBENCH = re.compile(r"(?i)(^|[_.-])(tb|test|testbench)($|[_.-])|_cells$")

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..diagnostics import InputError, Problem
-from ..files import located
-from ..spec.reading import real_path
+from ..files import located, real_path
 
 SPEC, VERILOG = (".toml",), (".v", ".sv")
 MAX_BYTES, MAX_ARCHIVE_BYTES = 20_000_000, 100_000_000

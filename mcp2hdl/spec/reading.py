@@ -1,7 +1,6 @@
 """Reading a spec, and the files that it names."""
 
 import itertools
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from ..circuit.forms import MAX_WEIGHTS
 from ..circuit.model import MAX_NESTING
 from ..circuit.shapes import Integers
 from ..diagnostics import InputError, Problem, suggestion
-from ..files import located, read_text
+from ..files import located, read_text, real_path
 from .arrays import read_array
 from .circuit_tables import read_circuit
 from .element_tables import Fit
@@ -47,10 +46,6 @@ def read_spec(path: Path | str, *, may_read: MayRead | None = None, fit: Fit | N
     reader = _Reader(may_read or (lambda _: True), fit)
     spec = reader.spec(reader.allowed(Path(path), str(path)))
     return replace(spec, files=tuple(reader.files))
-
-
-def real_path(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
 
 
 @dataclass
