@@ -40,7 +40,7 @@ def replacing(path: Path) -> Iterator[Path]:
                 raise InputError(Problem("this is a folder; give the name of a file", path))
             yield path  # a pipe or a device has no earlier content, and must not be replaced
             return
-        target = path.resolve()
+        target = real_path(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".draft-") as folder:
             draft = Path(folder, target.name)

@@ -1,6 +1,5 @@
 """Run rows of raw data through a spec: for labels, or for a score against the right answers."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,9 +15,9 @@ from .loading import Source, load
 from .options import Options
 from .reference import evaluate
 from .trace import Trace
+from .trace_files import text_cell
 
 MAX_SCORED = 2000
-_FORMULA = re.compile(r"\s*(=.|[-+@].*[(|!])")
 
 Run = Callable[[Circuit, Trace], Trace]
 """Gives a circuit's outputs for its inputs: the reference model, a simulator or a board."""
@@ -91,8 +90,9 @@ def format_labels(labels: Sequence[Any]) -> str:
     """A line for each. A label that a spreadsheet would run as a formula gets an apostrophe in front."""
 
     def line(label: Any) -> str:
-        text = ",".join(map(str, label)) if isinstance(label, tuple) else printable(label)
-        is_formula = isinstance(label, str) and _FORMULA.match(text) and not is_number(text)
-        return f"'{text}" if is_formula else text
+        if isinstance(label, tuple):
+            return ",".join(map(str, label))
+        text = printable(label)
+        return text if text in ("+", "-") or is_number(text) else text_cell(text)
 
     return "\n".join(map({label: line(label) for label in set(labels)}.__getitem__, labels))

@@ -46,10 +46,12 @@ def test_score_fails_on_wrong_verilog(cli, spec):
 
 
 def test_labels_stay_text():
-    assert format_labels(["=1+1", "a\nb\x1b", "-1", "<=50K", 2]).split("\n") == [
+    assert format_labels(["=1+1", "a\nb\x1b", "-1", "+", "-2+3", "<=50K", 2]).split("\n") == [
         "'=1+1",
         "a b ",
         "-1",
+        "+",
+        "'-2+3",
         "<=50K",
         "2",
     ]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..diagnostics import InputError, Problem, import_extra, suggestion
+from ..files import real_path
 from ..spec import check_replaceable, save
 from .formats import read_logic
 from .formats.expression import read_expressions
@@ -43,7 +44,7 @@ def import_file(
     if format not in (None, *FORMATS):
         raise InputError(f"the format is one of {', '.join(FORMATS)}{suggestion(str(format), FORMATS)}")
     name = _design_name(output, force, path.stem)
-    if output is not None and Path(output).resolve() == path.resolve():
+    if output is not None and real_path(Path(output)) == real_path(path):
         raise InputError(Problem("the spec would replace its own source; give it another name", path))
     if format == "onnx" or (format is None and path.suffix.lower() in (".onnx", ".qonnx")):
         if bits:

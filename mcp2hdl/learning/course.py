@@ -11,7 +11,7 @@ import numpy as np
 from ..collector import collector_paused
 from ..diagnostics import InputError, Problem, import_extra
 from ..encoder import ColumnKey, DataTable, read_table
-from ..files import write_files
+from ..files import real_path, write_files
 from ..reference import evaluate
 from ..spec import Spec, check_replaceable, save
 from .assembly import Frame
@@ -105,13 +105,13 @@ def _check_destinations(output: FilePath | None, plot: FilePath | None, sources:
         check_picture(Path(plot))
     if output:
         check_replaceable(Path(output), force=force)
-    taken = [Path(each).resolve() for each in sources if isinstance(each, str | os.PathLike)]
+    taken = [real_path(Path(each)) for each in sources if isinstance(each, str | os.PathLike)]
     for path in map(Path, filter(None, (output, plot))):
-        if path.resolve() in taken:
+        if real_path(path) in taken:
             raise InputError(
                 Problem("this file is in use as data or as another output; give a new name", path)
             )
-        taken.append(path.resolve())
+        taken.append(real_path(path))
 
 
 def _report(fit: Fit, training: Dataset, testing: DataTable, settings: Settings) -> Learned:

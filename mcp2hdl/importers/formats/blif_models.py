@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from ...diagnostics import counted, suggestion
+from ...files import real_path
 from ..folders import file_within
 from ..lines import MAX_LINE_LENGTH, TOO_LONG, Line, Text
 from ..source import MAX_GATES, MAX_PORT_BITS, Gate
@@ -119,7 +120,7 @@ def _models(text: Text, files: list[Path]) -> list[Model]:
         if keyword == ".search":
             if not words or not (other := file_within(files[0].parent, path.parent / " ".join(words))):
                 line.fail(".search takes a file in the folder of the imported file, or below it")
-            if other.resolve() not in [file.resolve() for file in files]:
+            if real_path(other) not in map(real_path, files):
                 files.append(other)
         elif keyword == ".end":
             model = None
