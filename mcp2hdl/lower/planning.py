@@ -21,8 +21,8 @@ _VERY_TALL = 60
 # A chain this long still fits a column of the smallest chips.
 _MOST_COLUMNS = 64
 
-# What a chain's two ends cost on average. Each is above 1, so that a tie goes to LUTs, which are faster.
-_ENDS = {"direct": 1.05, "joined": 1.2, "lodged": 1.15}
+# What a chain's two ends cost on average, with its share of inverters. A tie goes to LUTs, which are faster.
+_ENDS = {"direct": 1.3, "joined": 1.2, "lodged": 1.15}
 
 Ending = Literal["totals", "dropped", "rippled"]
 """Each column's last total is wanted, or dropped, or its last adder is a LUT outside the plan."""
