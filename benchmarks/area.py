@@ -17,11 +17,11 @@ import click
 
 from benchmarks import plots
 from benchmarks.command import benchmark
-from benchmarks.measure import Build, Design, builds, our_design, peer_design, smallest
+from benchmarks.measure import Build, Design, builds, our_design, peer_design, smallest, timed
 from benchmarks.pages import DOCS, MISSING, publish, ratio, shown, table
 from benchmarks.peers import peers_for, plain
 from benchmarks.workloads import Workload, seeded
-from mcp2hdl import Options
+from mcp2hdl import Options, to_verilog
 from mcp2hdl.options import GOALS
 
 FAMILIES = {"ice40": "iCE40", "ecp5": "ECP5", "xc7": "7-series (estimate)"}
@@ -60,11 +60,19 @@ def _plain(workload: Workload) -> Build | None:
     return smallest([Build(peer_design(workload, "plain", plain), "ecp5")])
 
 
+def _peers(workload: Workload) -> list[Design]:
+    return [peer_design(workload, name, generate) for name, generate in peers_for(workload).items()]
+
+
+def _ice40_cells(design: Design) -> int:
+    return min(build.cells() for build in builds(design, "ice40"))
+
+
 def smallest_peer(workload: Workload, family: str) -> Build | None:
     """Synthesis is slow, so for a layer only the peers that do best on iCE40 go on to the other families."""
-    peers = [peer_design(workload, name, generate) for name, generate in peers_for(workload).items()]
+    peers = _peers(workload)
     if family != "ice40" and not workload.is_one_neuron:
-        peers.sort(key=lambda peer: min(build.cells() for build in builds(peer, "ice40")))
+        peers.sort(key=_ice40_cells)
         peers = list(itertools.islice(filter(Design.is_right, peers), _FINALISTS))
     return smallest([build for peer in peers for build in builds(peer, family)])
 
@@ -97,7 +105,16 @@ def peers_table(results: Results, families: tuple[str, ...]) -> str:
     return table(["workload", *(FAMILIES[family] for family in families)], rows)
 
 
-def speed_table(results: Results) -> str:
+def generating_times(workload: Workload, effort: float) -> tuple[float, float, float]:
+    """Ours, alkaid's at the setting that is smallest on iCE40, and alkaid's quickest. None is remembered."""
+    settings = {name: each for name, each in peers_for(workload).items() if name.startswith("alkaid")}
+    seconds = {name: timed(generate, workload)[1] for name, generate in settings.items()}
+    best = min((each for each in _peers(workload) if each.name in settings), key=_ice40_cells)
+    ours = timed(to_verilog, workload.circuit(), Options("ecp5", effort=effort))[1]
+    return ours, seconds[best.name], min(seconds.values())
+
+
+def speed_table(results: Results, effort: float) -> str:
     rows = []
     for workload, contests in results.items():
         ours, peer, baseline = contests["ecp5"].ours, contests["ecp5"].peer, _rate(_plain(workload))
@@ -107,10 +124,10 @@ def speed_table(results: Results) -> str:
             shown(ratio(baseline, _rate(ours)), 2),
             shown(_rate(peer)),
         )
-        times = (shown(build.design.seconds if build else None, 1) for build in (ours, peer))
-        rows.append([workload.name, *rates, *times])
+        times = generating_times(workload, effort)
+        rows.append([workload.name, *rates, *(shown(each, 2) for each in times)])
     header = "workload", "mcp2hdl, MHz", "plain, MHz", "plain / mcp2hdl", "smallest peer, MHz"
-    return table([*header, "mcp2hdl, s", "smallest peer, s"], rows)
+    return table([*header, "mcp2hdl, s", "smallest alkaid, s", "quickest alkaid, s"], rows)
 
 
 def curve(workload: Workload, peer: Build | None, effort: float) -> dict[str, Build | None]:
@@ -151,7 +168,7 @@ def main(
     }
     plots.ratios(ratios, folder / "area.svg")
     if "ecp5" in families:
-        tables["Clock rate and time to generate"] = speed_table(results)
+        tables["Clock rate and time to generate"] = speed_table(results, effort)
         curves = {
             each.name: curve(each, contests["ecp5"].peer, effort)
             for each, contests in results.items()

@@ -50,12 +50,11 @@ def _numbers(workload: Workload) -> list[Any]:
 
 @dataclass(frozen=True)
 class Design:
-    """One generator's Verilog for a workload, with the top module `top`, and the CPU seconds that it took."""
+    """One generator's Verilog for a workload, with the top module `top`."""
 
     workload: Workload
     name: str
     verilog: str
-    seconds: float
     latency: int = 0
     is_ours: bool = False
 
@@ -74,9 +73,8 @@ class Design:
 
 
 def our_design(workload: Workload, options: Options) -> Design:
-    hardware, lowering = timed(lower, workload.circuit(), options)
-    verilog, exporting = timed(export, hardware)
-    return Design(workload, f"mcp2hdl {options}", verilog, lowering + exporting, hardware.latency, True)
+    hardware = lower(workload.circuit(), options)
+    return Design(workload, f"mcp2hdl {options}", export(hardware), hardware.latency, True)
 
 
 def peer_design(
@@ -84,8 +82,8 @@ def peer_design(
 ) -> Design:
     """`name` stands for the peer and all its settings, since it is the key under which the text is kept."""
     versions = [importlib.metadata.version(package) for package in ("alkaid", "da4ml", "xls-python")]
-    verilog, seconds = remembered(lambda: timed(generate, workload), _numbers(workload), versions, name)
-    return Design(workload, name, verilog, seconds, latency)
+    verilog = remembered(lambda: generate(workload), _numbers(workload), versions, name, "verilog")
+    return Design(workload, name, verilog, latency)
 
 
 @dataclass(frozen=True)

@@ -19,17 +19,17 @@ def empty_cache(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("registered", [False, True])
 def test_plain_verilog_passes_the_check_at_its_latency(registered):
-    assert Design(NETWORK, "plain", peers.plain(NETWORK, registered), 0, 3 * registered).is_right()
+    assert Design(NETWORK, "plain", peers.plain(NETWORK, registered), 3 * registered).is_right()
 
 
 def test_a_wrong_latency_fails_the_check():
-    assert not Design(NETWORK, "plain", peers.plain(NETWORK, True), 0, latency=2).is_right()
+    assert not Design(NETWORK, "plain", peers.plain(NETWORK, True), latency=2).is_right()
 
 
 def test_a_smaller_design_that_is_wrong_or_does_not_route_is_passed_over(monkeypatch):
     workload = at_least("vote", 4, 7)
-    wrong = Design(workload, "wrong", peers.plain(at_least("vote", 5, 7)), 0)
-    stuck = Design(workload, "stuck", peers.plain(workload), 0)
+    wrong = Design(workload, "wrong", peers.plain(at_least("vote", 5, 7)))
+    stuck = Design(workload, "stuck", peers.plain(workload))
     right = our_design(workload, Options("ice40"))
     monkeypatch.setattr(Build, "cells", lambda build: [wrong, stuck, right].index(build.design))
     monkeypatch.setattr(Build, "megahertz", lambda build: None if build.design is stuck else 100)
