@@ -140,7 +140,7 @@ def test_a_broken_huge_or_endless_one_fails_alone_and_leaves_no_process(handed_i
 
 
 def test_one_that_takes_too_much_memory_fails_alone(handed_in):
-    wide = "bus.many.from = [" + '"a",' * 5000 + ']\nwinner.w.from = "many"\nbus.y.from = "w[0]"'
+    wide = "bus.many.from = [" + '"a",' * 10_000 + ']\nwinner.w.from = "many"\nbus.y.from = "w[0]"'
     folder = handed_in({"1.toml": PORTS + wide, "2.toml": XOR})
     found = results(grade("xor", folder, limits=Limits(megabytes=150)))
     assert "took over 150 MB" in found["1.toml"]
