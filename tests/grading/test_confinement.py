@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from mcp2hdl import Limits, grade
-from tests.grading.answers import PORTS, XOR, XOR_FROM_A_FILE, XOR_FROM_A_PART, results, verilog, zipped
+from tests.grading.answers import XOR, XOR_FROM_A_FILE, XOR_FROM_A_PART, results, verilog, zipped
 
 ROM = 'reg rom [0:3];\ninitial $readmemb("FILE", rom);\nassign y = rom[{a, b}];'
 ENDLESS = "integer i;\nreg r;\nalways @* for (i = 0; i < 2; i = i) r = a;\nassign y = r;"
@@ -140,10 +140,10 @@ def test_a_broken_huge_or_endless_one_fails_alone_and_leaves_no_process(handed_i
 
 
 def test_one_that_takes_too_much_memory_fails_alone(handed_in):
-    wide = "bus.many.from = [" + '"a",' * 10_000 + ']\nwinner.w.from = "many"\nbus.y.from = "w[0]"'
-    folder = handed_in({"1.toml": PORTS + wide, "2.toml": XOR})
-    found = results(grade("xor", folder, limits=Limits(megabytes=150)))
-    assert "took over 150 MB" in found["1.toml"]
+    # Unrolling takes more and more, where a short peak could fall between two looks at the process.
+    folder = handed_in({"1.v": verilog(ENDLESS), "2.toml": XOR})
+    found = results(grade("xor", folder, limits=Limits(megabytes=50)))
+    assert "took over 50 MB" in found["1.v"]
     assert found["2.toml"] == "pass"
 
 
