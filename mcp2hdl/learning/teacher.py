@@ -43,8 +43,10 @@ class Regression:
 
     def fit(self, strength: float) -> "Regression":
         rows = self.rows
+        # scikit-learn 1.10 replaces C with its inverse, alpha.
+        penalty = {"alpha": 1 / strength} if hasattr(self.model, "alpha") else {"C": strength}
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            self.model.set_params(C=strength).fit(self.scaled(rows.codes), rows.targets, rows.weights)
+            self.model.set_params(**penalty).fit(self.scaled(rows.codes), rows.targets, rows.weights)
         return self
 
     def scores(self, codes: Codes) -> Floats:
