@@ -30,7 +30,10 @@ def find_separator(lines: Sequence[str]) -> str:
     lines = [line for line in lines if line.strip()][:_ROWS_FOR_SEPARATOR]
 
     def rows_alike(separator: str) -> int:
-        rows = list(split_rows(lines, separator))
+        try:
+            rows = list(split_rows(lines, separator))
+        except csv.Error:  # with the wrong separator, a wide row is one cell too long for `csv`
+            return 0
         width = usual_width(rows)
         if separator == SPACES and not any(cells.is_number(cell) for row in rows[1:] for cell in row):
             return 0

@@ -19,6 +19,7 @@ from .columns import DataTable, Indices
 from .frames import table_of
 
 MAX_COLUMNS = 20_000
+MAX_LINE = 2_000_000
 _HEAD_ROWS = 200
 
 
@@ -49,6 +50,10 @@ def _from_text(text: str, path: Path, header: bool | None, expected: Collection[
     if "\0" in text:
         raise InputError(Problem("this is not UTF-8 text; save the file as UTF-8", path))
     lines = text.split("\n")
+    if max(map(len, lines[:_HEAD_ROWS])) > MAX_LINE:
+        raise InputError(
+            Problem(f"a row has at most {MAX_COLUMNS:,} columns and {MAX_LINE:,} characters", path)
+        )
     separator = layout.find_separator(lines[:_HEAD_ROWS])
     head = list(itertools.islice(layout.split_rows((f"{line}\n" for line in lines), separator), _HEAD_ROWS))
     start = layout.first_row(head)

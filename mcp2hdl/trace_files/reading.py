@@ -16,6 +16,7 @@ from .cells import SEPARATORS, is_blank, plain_numbers, split, whole_number
 from .columns import Headings, coverage_faults
 
 MAX_LINE = 1 << 24
+MAX_COLUMNS = 2_000_000
 _CHUNK_BITS = 1 << 21
 _TITLE_ROWS = 20
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -71,6 +72,8 @@ def find_header(lines: list[Line], known: Headings) -> tuple[Line, str, list[str
     """The line and the separator that name the most signals, and its cells. A title may stand above it."""
     candidates = []
     for order, line in enumerate(lines[:_TITLE_ROWS]):
+        if max(map(line[1].count, SEPARATORS)) >= MAX_COLUMNS:
+            raise InputError(f"line {line[0]} has more than the limit of {MAX_COLUMNS:,} columns")
         for separator in SEPARATORS:
             try:
                 cells = split(line[1], separator)

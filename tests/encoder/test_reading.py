@@ -72,3 +72,17 @@ def test_two_columns_of_one_name_are_not_confused(tmp_path):
     (tmp_path / "t.csv").write_text("a,a\n1,2\n")
     with pytest.raises(InputError, match="columns 1 and 2 are both named 'a'"):
         read_table(tmp_path / "t.csv")["a"]
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_row_may_be_longer_than_a_cell_may(tmp_path, separator):
+    names = [f"{'sensor' * 20}_{index}" for index in range(1500)]
+    rows = [names, ["1.5"] * 1500, ["2"] * 1500]
+    (tmp_path / "wide.csv").write_text("\n".join(map(separator.join, rows)))
+    assert read_table(tmp_path / "wide.csv").names == tuple(names)
+
+
+def test_an_endless_row_is_refused_for_its_length(tmp_path):
+    (tmp_path / "wide.csv").write_text("a," * 1_500_000)
+    with pytest.raises(InputError, match=r"wide\.csv: a row has at most 20,000 columns"):
+        read_table(tmp_path / "wide.csv")

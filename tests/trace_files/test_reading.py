@@ -96,3 +96,8 @@ def test_a_wide_bus_keeps_every_digit(width, tmp_path):
         tmp_path, "x,a\n" + "".join(f"{each},1\n" for each in values), {"x": Shape(width), "a": Shape()}
     )
     assert trace["x"].tolist() == values
+
+
+def test_a_header_of_millions_of_columns_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"in\.csv: line 1 has more than the limit of 2,000,000 columns"):
+        read(tmp_path, "a," * 3_000_000 + "\n0\n")
