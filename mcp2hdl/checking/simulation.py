@@ -1,7 +1,6 @@
 """Run a design's Verilog on inputs."""
 
 import itertools
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..circuit import BIT, Circuit
 from ..diagnostics import HardwareError, InputError, Problem, counted
-from ..files import replacing
+from ..files import real_path, replacing
 from ..loading import Source, load
 from ..options import Options
 from ..progress import progress
@@ -183,10 +182,10 @@ def simulate_table(
 
 
 def _refuse_to_overwrite(read: Iterable[object], written: Iterable[object]) -> None:
-    taken = {os.path.realpath(path) for path in read if isinstance(path, Path | str)}
+    taken = {real_path(Path(path)) for path in read if isinstance(path, Path | str)}
     for path in (Path(each) for each in written if isinstance(each, Path | str)):
-        if os.path.realpath(path) in taken:
+        if real_path(path) in taken:
             raise InputError(Problem("this run already uses this file; write to another", path))
         if path.suffix.lower() in (".toml", ".v", ".sv"):
             raise InputError(Problem("this is the name of a design; the result is a .csv or a .vcd", path))
-        taken.add(os.path.realpath(path))
+        taken.add(real_path(path))

@@ -22,6 +22,7 @@ import wasmtime
 
 from ..diagnostics import InputError, log
 from ..files import located, write_files
+from .process import DEFAULT_SECONDS
 
 _WAKE_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
 _SPARE_BYTES = 1 << 16
@@ -29,7 +30,9 @@ _FIRST_PROCESS = os.getpid()
 _compiling = threading.Lock()
 
 
-def run(arguments: Sequence[str], folder: Path, seconds: float = 3600) -> subprocess.CompletedProcess[str]:
+def run(
+    arguments: Sequence[str], folder: Path, seconds: float = DEFAULT_SECONDS
+) -> subprocess.CompletedProcess[str]:
     """Run Yosys in `folder`, which is all that it can see. The result's `stdout` has both streams.
 
     Raises `TimeoutError` after `seconds`. Several threads may call this at once.

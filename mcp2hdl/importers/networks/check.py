@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...diagnostics import counted
-from ...encoder import Column, Cuts, DataTable, Encoder, FixedPoint
+from ...encoder import Cuts, Encoder, FixedPoint, read_table
 from ...progress import progress
 from ...reference import evaluate
 from ..result import Check
@@ -31,9 +31,7 @@ def check_network(graph: Graph, network: Network, encoder: Encoder) -> Check:
         limits = np.iinfo(graph.input_dtype)
         whole = np.ceil(rows).clip(limits.min, limits.max).astype(graph.input_dtype)
         rows, exhaustive = whole, exhaustive and bool((whole == rows).all())
-    lines = np.arange(1, len(rows) + 1)
-    columns = (Column(place, values, None, lines) for place, values in enumerate(rows.T, 1))
-    inputs = encoder.encode(DataTable(tuple(columns), None), circuit)
+    inputs = encoder.encode(read_table(rows), circuit)
     names = dict.fromkeys([*(each.name for each in network.signals), OUTPUT])
     trace = evaluate(circuit, inputs, names)
     results = {name: trace.items(name) for name in names}
