@@ -13,8 +13,8 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.pages import DOCS, publish
-from benchmarks.simulation import timed
+from benchmarks.measure import timed
+from benchmarks.pages import DOCS, publish, table
 from benchmarks.workloads import chosen, random_network
 from mcp2hdl import Circuit, load, to_verilog
 from mcp2hdl.checking import check_gates
@@ -40,10 +40,16 @@ def reached_by_chance(circuit: Circuit, vectors: int) -> int:
 def main(names: tuple[str, ...], folder: Path | None, million: bool, docs: bool) -> None:
     workloads = chosen(names or ("k4of128", "mlp"), folder)
     workloads += [random_network("million", (1000, 1000))] if million else []
-    table = (
-        "| workload | weights | read back, s | compare, s | vectors | edges reached | by uniform vectors |\n"
+    header = (
+        "workload",
+        "weights",
+        "read back, s",
+        "compare, s",
+        "vectors",
+        "edges reached",
+        "by uniform vectors",
     )
-    table += "|---|---|---|---|---|---|---|\n"
+    rows = []
     for workload in workloads:
         circuit = workload.circuit()
         gates, reading = timed(read_verilog, to_verilog(circuit), "top")
@@ -53,8 +59,8 @@ def main(names: tuple[str, ...], folder: Path | None, million: bool, docs: bool)
         edges = f"{verdict.coverage.at_edge:,} of {verdict.coverage.thresholds:,}"
         cells = f"{workload.weights:,}", f"{reading:.1f}", f"{comparing:.1f}", f"{verdict.vectors:,}", edges
         by_chance = reached_by_chance(circuit, verdict.vectors)
-        table += f"| {workload.name} | {' | '.join(cells)} | {by_chance:,} |\n"
-    publish({"Speed and reach": table}, DOCS / "checking.md" if docs else None)
+        rows.append([workload.name, *cells, f"{by_chance:,}"])
+    publish({"Speed and reach": table(header, rows)}, DOCS / "checking.md" if docs else None)
 
 
 if __name__ == "__main__":

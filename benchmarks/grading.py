@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.pages import DOCS, publish
+from benchmarks.pages import DOCS, publish, table
 from mcp2hdl import Circuit, Neuron, save
 
 WIDTH = 8
@@ -50,7 +50,7 @@ def main(docs: bool) -> None:
         "14 of each, a broken one and an endless one": ["endless", "broken", *["spec", "verilog"] * 14],
         "300 specs": ["spec"] * STUDENTS * 10,
     }
-    table = "| submissions | seconds | CPU seconds |\n|---|--:|--:|\n"
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         solution = save(comparator(True), Path(scratch, "compare.toml"))
         for index, (name, kinds) in enumerate(classes.items()):
@@ -62,8 +62,11 @@ def main(docs: bool) -> None:
             seconds, used = time.perf_counter() - start, sum(os.times()[2:4]) - used
             if [mark["passed"] for mark in marks] != wanted:
                 raise SystemExit(f"wrong marks for {name}: {marks}")
-            table += f"| {name} | {seconds:.1f} | {used:.1f} |\n"
-    publish({"Speed": table}, DOCS / "grading.md" if docs else None)
+            rows.append([name, f"{seconds:.1f}", f"{used:.1f}"])
+    publish(
+        {"Speed": table(["submissions", "seconds", "CPU seconds"], rows)},
+        DOCS / "grading.md" if docs else None,
+    )
 
 
 if __name__ == "__main__":

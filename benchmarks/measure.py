@@ -10,6 +10,7 @@ import importlib.metadata
 import json
 import os
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,10 +39,14 @@ def remembered(work: Callable[[], Any], *key: object) -> Any:
     return result
 
 
-def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+def timed(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[Any, float]:
     """The result, and the CPU seconds of this process and its children."""
-    start = sum(os.times()[:4])
-    return work(*arguments), sum(os.times()[:4]) - start
+
+    def now() -> float:
+        return time.process_time() + os.times().children_user + os.times().children_system
+
+    start = now()
+    return work(*arguments, **keywords), now() - start
 
 
 def _numbers(workload: Workload) -> list[Any]:

@@ -9,9 +9,7 @@ Everything runs on one thread and is timed in CPU seconds, with those of child p
 compared with the reference model's.
 """
 
-import os
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -21,20 +19,13 @@ import click
 import numpy as np
 
 from benchmarks import peers
+from benchmarks.measure import timed
 from benchmarks.workloads import Workload, chosen
 from mcp2hdl import Simulation, Trace, evaluate, to_verilog
 
 ALKAID_SETTINGS = {"shared": {"binary_lut": False}, "lut4": {"binary_lut_width": 4}, "default": {}}
 _INPUT_VALUES = 64_000_000
 Run = Callable[[np.ndarray], np.ndarray]
-
-
-def timed(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[Any, float]:
-    def now() -> float:
-        return time.process_time() + os.times().children_user + os.times().children_system
-
-    start = now()
-    return work(*arguments, **keywords), now() - start
 
 
 def alkaid_logic(workload: Workload, setting: str) -> Any:
